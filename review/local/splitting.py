@@ -1,0 +1,50 @@
+"""Cut a message into sentences and clauses, and tell the user's own voice from what they pasted."""
+
+import re
+
+from review.local.pasted import foreign_spans
+
+__all__ = ["Span", "clauses", "foreign_spans", "sentences"]
+
+Span = tuple[int, int]
+
+# Matched first, so that punctuation inside them cuts nothing.
+_UNBROKEN = r"""
+    `[^`\n]{1,200}` | https?://[!-~]{0,500}[\w/] | \b(?:e\.g|i\.e|vs|cf|approx|incl|mrs?|dr|prof)\.
+  | \b(?:etc|inc|ltd|[ap]\.m)\.(?=\ (?-i:[a-z])) | ^[ \t]{0,8}\d{1,2}\.(?=\ )
+  | "[^"\n]{1,300}" | “[^“”\n]{1,300}” | 「[^「」\n]{1,300}」 | (?<!\w)'[^'\n]{1,120}'(?!\w)
+  | \([^()\n]{1,60}\) | （[^（）\n]{1,30}）
+  | (?<=[^\n]{60}[a-z,])\r?\n(?=(?-i:[a-z]))  # a hard-wrapped line
+"""
+_SENTENCE_END = r"[。！？]+ | (?<![.!?…])[.!?…]+(?=\s|$) | (?<=[一-鿿])[!?]+ | \n"
+_CLAUSE_END = r"""
+    [，；：] | [,;:](?=\s|[一-鿿]) | (?<=[一-鿿])[,;:] | —+ | \ (?:--?|–)\ | (?<=[一-鿿])[ 　](?=[一-鿿])
+  | \ (?=(?:btw|fyi|oh\ and)\b)
+  | \ (?=and\ (?:also|remember|please|always|never|from\ now|going\ forward|in\ (?:the\ )?future)\b)
+"""
+_FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
+_SENTENCES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END})", _FLAGS)
+_CLAUSES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END} | {_CLAUSE_END})", _FLAGS)
+_OPENING = re.compile(r"\s*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))?")
+_LETTER = re.compile(r"\w")
+
+
+def sentences(text: str) -> list[Span]:
+    """Each sentence with its closing punctuation, without surrounding space or a list marker."""
+    return _split(text, _SENTENCES)
+
+
+def clauses(text: str) -> list[Span]:
+    """Like `sentences`, but also cut at commas, colons, dashes and the spaces that stand for them in Chinese."""
+    return _split(text, _CLAUSES)
+
+
+def _split(text: str, pattern: re.Pattern[str]) -> list[Span]:
+    cuts = [match.end() for match in pattern.finditer(text) if match["cut"]]
+    spans = []
+    for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
+        if opening := _OPENING.match(text, start, end):
+            start = opening.end()
+        if _LETTER.search(text, start, end):
+            spans.append((start, start + len(text[start:end].rstrip())))
+    return spans
