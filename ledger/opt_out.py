@@ -1,0 +1,48 @@
+"""Tell when a message asks not to be remembered."""
+
+from ledger.words import compile_phrases, either, flatten
+
+_DO_NOT = (
+    r"(?:do not|don'?t|never|no need to|(?:don'?t want|do not want|don'?t need) you to|rather you (?:didn'?t|not))"
+)
+_THIS = either("""
+    (?:any of )?(?:this|that|it|these|the following|what follows)(?: (?:one|message|part|bit|conversation|chat))?
+    (?:what|anything) i(?:'m| am)? (?:just said|said|say|about to say|about to tell you|tell you)(?: next| here)?
+    anything(?: (?:from|in) this (?:message|conversation|chat))?
+""")
+_END = r"(?= ?(?:[^\w\s'/]|\n|$|(?:please|but|though|ok|okay|for later|anywhere)\b))"
+_MEMORY = r"(?:your |the |long-term )*memor(?:y|ies)"
+# "I don't remember this" reports; only a clause with no subject, or with "you", asks.
+_ASKING = (
+    r"(?:(?<![\w'] )(?<![\w'])|(?<=please )|(?<=pls )|(?<=but )|(?<=and )|(?<=so )|(?<=just )|(?<=btw )|(?<=also ))"
+)
+
+_BIE = r"(?:(?<![分特识区性类级个告])别|不要|不用|不必|无需|不需要|不许|不准|请勿|勿)"
+_ZHE = r"(?:这|那|以下|下面|接下来|刚才|上面)(?:一?[条句段个些次件]|的)?(?:话|事情?|消息|讯息|内容|对话|信息)?"
+_ZH_END = r"(?=[了啊哦哈吧呀啦喔]?(?:[^\w\u3400-\u9fff]|$))"
+
+_OPT_OUT = compile_phrases(
+    rf"""
+    off[ -]the[ -]record(?! (?:type|class|field|table|button|mode|messaging|protocol))
+    {_ASKING}{_DO_NOT} (?:remember|memori[sz]e|retain|record|make a note of) {_THIS}{_END}
+    {_ASKING}{_DO_NOT} (?:save|store|keep) (?:any of )?this(?: (?:message|conversation|chat))?{_END}
+    (?:don'?t|do not) want you to (?:remember|memori[sz]e) {_THIS}{_END}
+    {_DO_NOT} (?:save|store|keep|put|add|write|commit) {_THIS} (?:to|in|into|as a) {_MEMORY}{_END}
+    (?:keep|leave) {_THIS} out of {_MEMORY}{_END}
+    not (?:for (?:the record|{_MEMORY})|to be remembered){_END}
+    forget (?:that )?i (?:ever )?(?:said|told you|mentioned) (?:this|that|it){_END}
+    """,
+    rf"""
+    {_BIE}(?:帮我|给我)?(?:记住|记下来?|记忆|记着|记)(?:{_ZHE}|它|我(?:刚才|接下来|下面)?说的话?)?{_ZH_END}
+    {_BIE}(?:记录|保存)这一?(?:[条句段]话?|条消息|[段次]对话){_ZH_END}
+    这一?(?:[条句段]话?|条消息|[段次]对话|件事)[就请你也先都]{{0,2}}{_BIE}(?:记录|保存|存)(?:下来)?{_ZH_END}
+    {_BIE}(?:把{_ZHE})?(?:[记存写放加]|保存|记录)[进入到](?:你的|长期)?记忆(?![体卡棒])
+    {_BIE}把{_ZHE}记(?:住|下来?){_ZH_END}
+    就?当我没说过?{_ZH_END}
+    """,
+)
+
+
+def asks_not_to_remember(text: str) -> bool:
+    """Tell whether the speaker asks for this message to be left out of memory."""
+    return bool(_OPT_OUT.search(flatten(text)))
