@@ -25,15 +25,21 @@ _STOP_WORDS = frozenset(
     over own please same shall she should so some such than that the their theirs them themselves then there these
     they this those through to too until us very was we were what when where which while who whom whose why will with
     would you your yours yourself yourselves
-    的 了 吗 呢 吧 啊 呀 哦 嗯 嘛 么 是 在 和 与 及 或 也 都 就 还 又 很 把 被 给 让 着 我 你 您 他 她 它 们 这 那 哪 个 些 什 怎 啥
-    我们 你们 他们 咱们 这个 那个 哪个 这些 那些 哪些 什么 怎么 怎样 如何 一下 一个 是不 不是 有没 没有 可以 帮我 请问 我的 你的
+    的 了 吗 呢 吧 啊 呀 哦 嗯 嘛 么 是 在 和 与 及 或 也 都 就 还 又 很 把 被 给
+    让 着 我 你 您 他 她 它 们 这 那 哪 个 些 什 怎 啥 我们 你们 他们 咱们
+    这个 那个 哪个 这些 那些 哪些 什么 怎么 怎样 如何 一下 一个 是不 不是 有没 没有 可以 帮我 请问 我的 你的
     """.split()  # noqa: SIM905
 )
 
 
 def fold(text: str) -> str:
     """One spelling for width, case and script, so that 資料庫 compares equal to 数据库."""
-    return _simplify(unicodedata.normalize("NFKC", text))[-1].casefold()
+    return fold_script(text).casefold()
+
+
+def fold_script(text: str) -> str:
+    """Like `fold`, but case is kept."""
+    return _simplify(unicodedata.normalize("NFKC", text))[-1]
 
 
 def tokenize(text: str) -> list[str]:

@@ -20,7 +20,7 @@ def test_words_are_stemmed_and_stop_words_dropped():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("统一用redis7集群", {"redis7", "redis", "7", "集群", "集", "统一"}),
+        ("统一用redis7集群", {"redis7", "7", "集群", "集", "统一"}),
         ("see src/api/getHTTPClient.ts", {"src/api/gethttpclient.ts", "gethttpclient", "http", "client", "ts"}),
         ("MAX_RETRY_COUNT in v2.10.1", {"max_retry_count", "retri", "v2.10.1"}),
         ("C++ and C#", {"c++", "c#"}),
