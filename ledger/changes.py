@@ -1,0 +1,32 @@
+"""Write transactions and the change sequence."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, models, transaction
+
+from ledger.models import Event, Store
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """One writer at a time on either database, so events become visible in the order of their ids."""
+    with transaction.atomic():
+        if connection.features.has_select_for_update:
+            Store.objects.select_for_update().first()
+        yield
+
+
+def record(action: str, *rows: models.Model, actor: str, call: str = "") -> None:
+    """Add an event for each row. Call it inside `writing`, and before a row is deleted."""
+    Event.objects.bulk_create(
+        Event(action=action, subject=str(row._meta.model_name), row=row.pk, actor=actor, call=call) for row in rows
+    )
+
+
+def latest_change(subject: str | None = None) -> int:
+    """The id of the last event, or of the last on one kind of row. Plain SQL, as every search asks."""
+    where, values = ("WHERE subject = %s", [subject]) if subject else ("", [])
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT MAX(id) FROM ledger_event {where}", values)
+        return cursor.fetchone()[0] or 0

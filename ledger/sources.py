@@ -1,0 +1,98 @@
+"""Stores what was said, with secrets masked first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+from django.utils import timezone
+
+from ledger.barriers import blank_spans, load_barriers
+from ledger.changes import record, writing
+from ledger.errors import Refused
+from ledger.masking import clean_text, mask_secrets
+from ledger.models import Conversation, Project, Source
+from ledger.opt_out import asks_not_to_remember
+from ledger.privacy import is_private
+
+MESSAGE_BYTES = 256 * 1024
+CONTEXT_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    text: str
+    at: datetime
+    assistant_before: str = ""
+
+
+def safe_text(text: str) -> str:
+    """Text as it may be stored or sent to a model."""
+    return mask_secrets(clean_text(text))
+
+
+def draft_source(*, message_id: str, text: str, at: datetime, **fields: object) -> Source:
+    """An unsaved source. Masking takes time, so it happens before the write lock is taken."""
+    if len(text.encode(errors="replace")) > MESSAGE_BYTES:
+        raise Refused(f"text: longer than the limit of {MESSAGE_BYTES // 1024} KiB.")
+    text = safe_text(text)
+    offset = (at.utcoffset() or timedelta()) // timedelta(minutes=1)
+    return Source(message_id=message_id, text=text, said_at=at, utc_offset=offset, private=is_private(text), **fields)
+
+
+def draft_message(message: Message) -> Source:
+    source = draft_source(message_id=message.id, text=message.text, at=message.at)
+    # Masked before the cut, which could otherwise part a secret from the words that give it away.
+    source.assistant_before = safe_text(message.assistant_before)[-CONTEXT_CHARACTERS:]
+    source.withheld = asks_not_to_remember(source.text)
+    return source
+
+
+def store_sources(sources: Sequence[Source], *, actor: str) -> list[Source]:
+    """Save those that are neither known nor erased, and return them."""
+    with writing():
+        barriers = load_barriers()
+        known = Source.objects.only("message_id").in_bulk([s.message_id for s in sources], field_name="message_id")
+        fresh: dict[str, Source] = {}
+        for source in sources:
+            if source.message_id not in known and source.key not in barriers.erased_sources:
+                source.text = blank_spans(source.text, barriers.erased_spans.get(source.key, ()))
+                fresh.setdefault(source.message_id, source)
+        stored = Source.objects.bulk_create(fresh.values())
+        record("add", *stored, actor=actor)
+    return stored
+
+
+def store_messages(
+    drafts: Sequence[Source], *, conversation: Conversation, project: Project, capture: bool, actor: str = "user"
+) -> list[Source]:
+    """Add a conversation's next messages, in the order in which they were said."""
+    with writing():
+        after_withheld = latest_is_withheld(conversation)
+        for source in drafts:
+            source.conversation, source.project = conversation, project
+            source.withheld |= conversation.memory_off
+            if source.withheld:
+                source.text, source.private = "", False
+            if source.withheld or after_withheld:  # the reply to a withheld message is not kept either
+                source.assistant_before = ""
+            source.awaits_capture = capture and bool(source.text.strip())
+            after_withheld = source.withheld
+        return store_sources(drafts, actor=actor)
+
+
+def latest_is_withheld(conversation: Conversation) -> bool:
+    messages = conversation.sources.filter(origin=Source.Origin.MESSAGE)
+    return bool(messages.order_by("-id").values_list("withheld", flat=True).first())
+
+
+def store_owner_words(text: str, *, project: Project | None) -> Source:
+    draft = draft_source(
+        message_id=f"owner:{uuid4().hex}",
+        text=text,
+        at=timezone.localtime(),
+        origin=Source.Origin.OWNER,
+        project=project,
+    )
+    return store_sources([draft], actor="owner")[0]

@@ -1,0 +1,83 @@
+"""Changes to a memory that need no new words."""
+
+from django.utils import timezone
+
+from ledger.changes import record, writing
+from ledger.errors import Refused
+from ledger.models import Project, Source
+from memory.forgetting import forget_memory
+from memory.models import Briefing, Kind, Memory, Mode, Revision, Scope
+from memory.publishing import Entry, hide_sources, revise_memory
+
+
+def pin_memory(memory: Memory, *, pinned: bool) -> None:
+    with writing():
+        memory.pinned = pinned
+        memory.save(update_fields=["pinned"])
+        record("pin" if pinned else "unpin", memory, actor="owner")
+
+
+def mark_private(memory: Memory, *, private: bool) -> None:
+    with writing():
+        memory.private = private
+        memory.save(update_fields=["private"])
+        if private:
+            hide_sources(list(Source.objects.filter(citations__revision__memory=memory).distinct()), actor="owner")
+        record("mark-private" if private else "mark-public", memory, actor="owner")
+
+
+def revert_memory(revision: Revision, *, actor: str = "owner") -> None:
+    """Put an earlier value back in force, as a new step in the history."""
+    _restate(revision, mode=Mode.REVERT, project=revision.project, actor=actor)
+
+
+def move_memory(memory: Memory, *, project: Project | None) -> None:
+    """Move it to a project, or with None to the global store."""
+    with writing():
+        memory.refresh_from_db()
+        if memory.project != project:
+            _restate(memory.value, mode=Mode.MOVE, project=project, actor="owner")
+
+
+def undo_revision(revision: Revision, *, actor: str = "owner") -> None:
+    """Take back one step: the value before it returns, or a new memory is forgotten. A repeat does nothing."""
+    with writing():
+        memory = Memory.objects.get(pk=revision.memory_id)
+        if memory.current_id != revision.pk or memory.state == Memory.State.FORGOTTEN:
+            return
+        if before := memory.revisions.exclude(pk=revision.pk).order_by("said_at", "id").last():
+            revert_memory(before, actor=actor)
+        else:
+            forget_memory(memory, actor=actor)
+
+
+def retire_expired() -> None:
+    due = Memory.objects.filter(state=Memory.State.ACTIVE, current__expires_at__lte=timezone.now())
+    if due.exists():
+        with writing():
+            record("expire", *due, actor="schedule")
+            due.update(state=Memory.State.EXPIRED)
+
+
+def move_project_memories(*, project: Project, into: Project) -> None:
+    with writing():
+        record("move", *Memory.objects.filter(revisions__project=project).distinct(), actor="owner")
+        for model in Memory, Revision, Briefing:
+            model.objects.filter(project=project).update(project=into)
+
+
+def _restate(revision: Revision, *, mode: Mode, project: Project | None, actor: str) -> None:
+    with writing():
+        memory = Memory.objects.get(pk=revision.memory_id)
+        if mode == Mode.REVERT and memory.current_id == revision.pk:
+            raise Refused("That is already the current value.")
+        again = Revision.like(
+            revision,
+            mode=mode,
+            project=project,
+            scope=Scope.PROJECT if project else Scope.GLOBAL,
+            # A decision belongs to one project; held everywhere, it is a preference.
+            kind=Kind.PREFERENCE if revision.kind == Kind.DECISION and not project else revision.kind,
+            said_at=max(timezone.now(), memory.value.said_at),
+        )
+        revise_memory(memory, Entry(again, [citation.span for citation in revision.citations.all()]), actor=actor)
