@@ -1,0 +1,101 @@
+"""Find a change of mind in a message that did not read as a lasting rule by itself."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from review.limits import is_hedged, is_task_limited
+from review.local.explicit import skip_lead_in
+from review.local.relating.features import find_rival_kinds, weigh
+from review.local.relating.network import Network
+from review.local.relating.reading import CHANGES, Reading, read
+from review.local.relating.verdicts import LONGEST, Match, Relation, decide, find_surroundings, match, may_concern
+from review.local.splitting import Span, clauses, foreign_spans, sentences
+
+_QUESTION = re.compile(r"[?？]|[吗嗎呢][。\s]*$")
+# People speak for themselves at the two ends of a long message.
+_MOST_SENTENCES = 40
+_WORTH_ASKING = 0.4
+
+
+def find_change(
+    message: str, memories: Sequence[str], *, network: Network | None = None
+) -> tuple[int, int, Relation] | None:
+    """The span that changes or restates one of the memories, and how."""
+    own = find_own_sentences(message) if memories else []
+    found: list[tuple[Span, Match]] = []
+    for index, memory in enumerate(memories):
+        for start, end in islice(propose_spans(message, own, memory), 8):
+            around = find_surroundings(message, start, end)
+            if matched := match(message[start:end], around, index, memory, network):
+                found.append(((start, end), matched))
+    if not found:
+        return None
+    (start, end), best = max(found, key=lambda pair: max(pair[1].odds.conflict, pair[1].odds.same))
+    relation = decide([matched for (a, b), matched in found if a < end and start < b])
+    if relation.verdict == "separate" or (relation.verdict == "unsure" and best.odds.conflict < _WORTH_ASKING):
+        return None
+    start, end = next(span for span, m in found if m.index == relation.index and span[0] < end and start < span[1])
+    return start, end, relation
+
+
+def find_own_sentences(message: str) -> list[Span]:
+    """The user's own statements: nothing pasted, quoted, asked, hedged or meant for one task."""
+    own: list[Span] = []
+    foreign = iter(foreign_spans(message))
+    paste = next(foreign, None)
+    for start, end in sentences(message):
+        while paste and paste[1] <= start:
+            paste = next(foreign, None)
+        if end - start <= LONGEST and not (paste and paste[0] < end):
+            own.append((start, end))
+    if len(own) > _MOST_SENTENCES:
+        own = own[: _MOST_SENTENCES // 2] + own[-_MOST_SENTENCES // 2 :]
+    return [span for span in own if _is_settled(message[slice(*span)])]
+
+
+def propose_spans(message: str, own: list[Span], memory: str) -> Iterator[Span]:
+    """Runs of up to three sentences that bear on the memory, without the task or small talk around them."""
+    old = read(memory[:LONGEST])
+    run: list[Span] = []
+    for start, end in own:
+        bears = _bears_on(old, read(message[start:end]))
+        if run and not (bears and len(run) < 3 and not message[run[-1][1] : start].strip(" ")):
+            yield from _trim(message, run[0][0], run[-1][1], old)
+            run = []
+        if bears:
+            run.append((start, end))
+    if run:
+        yield from _trim(message, run[0][0], run[-1][1], old)
+
+
+def _is_settled(sentence: str) -> bool:
+    return not (_QUESTION.search(sentence) or is_hedged(sentence) or is_task_limited(sentence))
+
+
+def _bears_on(old: Reading, new: Reading) -> bool:
+    announces = bool(new.terms) and bool(new.cues & (CHANGES | {"now", "standing"}))
+    return may_concern(old, new) or announces
+
+
+def _trim(message: str, start: int, end: int, old: Reading) -> Iterator[Span]:
+    if not may_concern(old, read(message[start:end])):
+        return
+    parts = [(start + a, start + b) for a, b in clauses(message[start:end])]
+    while len(parts) > 1 and _is_aside(old, read(message[slice(*parts[-1])])):
+        parts.pop()
+    while len(parts) > 1 and _is_aside(old, read(message[slice(*parts[0])])):
+        parts.pop(0)
+    first, last = parts[0][0], parts[-1][1]
+    first = min(skip_lead_in(message, first), last)
+    if span := message[first:last].rstrip(",，;；:：—- "):
+        yield first, first + len(span)
+
+
+def _is_aside(old: Reading, clause: Reading) -> bool:
+    """A request, or words with no content, beside the change."""
+    if not clause.terms:
+        return not clause.cues - {"correction", "repeat", "done", "verb", "addition", "allow"}
+    shared = weigh(term for term in clause.terms if term.name in old.names)
+    asks = "task" in clause.cues or any(term.name == "把" for term in clause.sequence)
+    return asks and shared < 0.5 * weigh(old.terms) and not find_rival_kinds(old, clause)
