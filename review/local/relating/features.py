@@ -8,25 +8,29 @@ from review.local.relating.reading import CHANGES, Reading, Term
 
 _CUES = (
     "changed change swap drop dropped allow now standing always correction addition repeat when except passing pointing "
-    "unsettled others past task done"
+    "unsettled others past task done new trouble everywhere only"
 ).split()
-_NEARBY_CUES = ("now", "standing", "correction", "repeat", "passing", "unsettled", "others", "past")
+_NEARBY_CUES = ("now", "standing", "correction", "repeat", "passing", "unsettled", "others", "past", "trouble", "task", "new")
 # Values too general for a difference in them to mean much by itself.
 _OPEN_KINDS = ("name", "literal", "code", "system", "period", "daypart")
 
 
 def describe_pair(old: Reading, new: Reading, around: Reading) -> dict[str, float]:
     """`around` is the new text together with its neighbouring sentences."""
-    lost = [term for term in old.terms if term.name not in new.names]
-    added = [term for term in new.terms if term.name not in old.names]
+    lost, added = find_unmatched(old, new), find_unmatched(new, old)
     return (
         _describe_topics(old, new, lost, added)
         | _describe_values(old, new, lost, added)
         | _describe_stance(old, new, around)
         | {f"cue {cue}": float(cue in new.cues) for cue in _CUES}
         | {f"nearby {cue}": float(cue in around.cues - new.cues) for cue in _NEARBY_CUES}
+        | {"any change": float(bool(around.cues & (CHANGES | {"now", "standing", "correction"})))}
         | {"nearby change": float(bool(CHANGES & (around.cues - new.cues))), "old when": float("when" in old.cues)}
     )
+
+
+def find_unmatched(text: Reading, other: Reading) -> list[Term]:
+    return [term for term in text.terms if term.name not in other.names]
 
 
 def weigh(terms: Iterable[Term]) -> float:
@@ -48,7 +52,7 @@ def differ_in_scope(old: Reading, new: Reading) -> bool:
 def find_withdrawn(old: Reading, new: Reading) -> list[Term]:
     """What the old text picks and the new one only turns down."""
     withdrawn = {term.name for term in new.terms if term.rejected} - {t.name for t in new.terms if not t.rejected}
-    return [term for term in old.terms if not term.rejected and term.name in withdrawn]
+    return [term for term in old.terms if not term.rejected and {term.name, term.alias} & withdrawn]
 
 
 def is_ban(text: Reading) -> bool:
@@ -144,7 +148,9 @@ def _describe_values(old: Reading, new: Reading, lost: list[Term], added: list[T
 def _describe_stance(old: Reading, new: Reading, around: Reading) -> dict[str, float]:
     withdrawn = find_withdrawn(old, around)
     restored = find_withdrawn(new, old)
+    flipped = _share([*withdrawn, *restored], old.terms)
     return {
+        "reversed": flipped * (is_ban(old) != is_ban(new)),
         "withdrawn value": float(any(term.role == "value" for term in withdrawn)),
         "withdrawn": _share(withdrawn, old.terms),
         "restored": _share(restored, (term for term in old.terms if term.rejected)),

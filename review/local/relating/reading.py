@@ -21,6 +21,7 @@ _TOKEN = re.compile(rf"{_LITERAL}|\d++(?:,\d\d\d)*+|[^\W\d_{HAN}][^\W_{HAN}]*+(?
 _CAPITALISED = re.compile(
     r"(?<=[^.!?:\s] )[A-Z][A-Za-z]+|[A-Z][a-z]*[A-Z][A-Za-z]*|\b[A-Z][a-z]+(?= (?:has|will|owns|reviews|left|handles|approves|takes|took|is on call)\b)"
 )
+_DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,9})?")
 _HAN = re.compile(f"[{HAN}]")
 _DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
@@ -50,6 +51,7 @@ class Term:
     name: str
     kind: str = ""
     weight: float = 1.0
+    alias: str = ""  # the bare number of a quantity
     subject: bool = False
     rejected: bool = False
 
@@ -98,8 +100,12 @@ def _load_lexicon() -> tuple[dict[tuple[str, ...], Term], dict[tuple[str, ...], 
         for kind, entries in tables[f"{role}s"].items():
             for entry in entries.split(","):
                 spellings = entry.strip().split("=")
+                factor = 1.0
+                if role == "measure":
+                    number, spellings[0] = spellings[0].split()
+                    factor = float(number)
                 for tokens in map(_TOKEN.findall, spellings):
-                    term = Term(role, _stem(spellings[0]), kind)
+                    term = Term(role, _stem(spellings[0]), kind, factor)
                     if role == "cue":
                         exact[tuple(tokens)] = term
                     else:
@@ -144,13 +150,23 @@ def _join_numbers(scanned: Iterator[Term]) -> list[Term]:
         if numerals:
             terms.append(Term("value", str(_count(numerals)), "number"))
             numerals = ""
+        if term.role == "measure" and terms and terms[-1].name in ("half", "半"):
+            terms[-1] = Term("value", "0.5", "number")
+        elif term.name == "hour" and not (terms and terms[-1].kind == "number"):
+            terms.append(Term("value", "1", "number"))
         if term.role == "measure" and terms and terms[-1].kind == "number":
-            terms[-1] = Term("value", f"{terms[-1].name} {term.name}", f"number {term.kind}")
+            terms[-1] = _measure(terms[-1].name, term)
         elif term.role == "measure":
             terms.append(Term("word", term.name, weight=0.5))
         elif term.kind != "filler":
             terms.append(term)
     return terms[:-1]
+
+
+def _measure(number: str, unit: Term) -> Term:
+    if unit.kind == "clock" or not _DECIMAL.fullmatch(number):
+        return Term("value", f"{number} {unit.name}", f"number {unit.kind}", alias=number)
+    return Term("value", f"{float(number) * unit.weight} {unit.kind}", f"number {unit.kind}", alias=number)
 
 
 def _count(numerals: str) -> int:
@@ -184,11 +200,15 @@ def _mark_rejected(terms: Iterator[Term]) -> list[Term]:
     rejected = [False] * len(clause)
     opener = ""
     for at, kind in enumerate(kinds):
+        if clause[at].name in ("gone from", "went from"):
+            kind = "drop"
         if kind in ("dropped", "banned"):
             rejected[:at] = [True] * at
-        if kind in ("not", "drop", "swap") or (kind == "from" and CHANGES.intersection(kinds)):
+        if kind in ("not", "drop", "swap") or (kind == "from" and {"to", "changed", "change"}.intersection(kinds[at:])):
             opener = kind
-        elif kind in ("changed", "change", "and", "reason") or (kind in ("to", "for") and opener not in ("not", "")):
+        elif kind in ("changed", "change", "and", "reason", "except") or (kind == "to" and opener != "not"):
+            opener = ""
+        elif kind == "for" and opener in ("swap", "from"):
             opener = ""
         rejected[at] = bool(opener)
     turn = next((at for at, kind in enumerate(kinds) if kind in ("changed", "change")), 0)

@@ -9,18 +9,19 @@ from review.local.relating.features import (
     describe_pair,
     differ_in_scope,
     find_rival_kinds,
+    find_unmatched,
     find_withdrawn,
     is_ban,
     weigh,
 )
 from review.local.relating.network import Network, Odds, load_network
-from review.local.relating.reading import Reading, read
+from review.local.relating.reading import CHANGES, Reading, read
 from review.local.relating.rules import split_rules
 from review.local.splitting import sentences
 
 LONGEST = 600  # characters that are compared; a longer text is never merged with or put in place of another
 _NEARBY = 200
-_REPLACE, _SAME, _ASK, _RIVAL = 0.65, 0.5, 0.5, 0.5
+_REPLACE, _SAME, _ASK, _RIVAL = 0.65, 0.5, 0.35, 0.5
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,17 @@ def decide(matches: list[Match]) -> Relation:
         if has_rival or not _may_replace(best):
             return Relation("unsure", best.index, _choose_mode(best))
         return Relation("replaces", best.index, _choose_mode(best))
-    closest = min(matches, key=lambda found: found.odds.separate, default=None)
-    if closest and closest.odds.separate < _ASK:
+    closest = max(matches, key=_measure_doubt, default=None)
+    if closest and _measure_doubt(closest) >= _ASK:
         return Relation("unsure", closest.index, _choose_mode(closest))
     return Relation("separate")
+
+
+def _measure_doubt(found: Match) -> float:
+    """The odds that storing the statement beside the memory would double or contradict it."""
+    old, new = read(found.rule), read(found.statement[:LONGEST])
+    clashes = bool(find_rival_kinds(old, new) or find_withdrawn(old, new)) or is_ban(old) != is_ban(new)
+    return found.odds.same + found.odds.conflict + found.odds.passing * clashes * 0.5
 
 
 def _is_verbatim(old: Reading, new: Reading) -> bool:
@@ -114,7 +122,7 @@ def _adds_nothing(found: Match) -> bool:
         [(t.name, t.rejected and not is_ban(old)) for t in a.select("value") if t.name in b.names]
         for a, b in ((old, new), (new, old))
     )
-    limits = {"when", "except", "only", "passing", "unsettled", "allow"}
+    limits = {"when", "except", "only", "passing", "unsettled", "allow", "pointing", "past", "others", *CHANGES}
     return (
         len(found.statement) <= LONGEST
         and not (added or lost)
@@ -133,14 +141,16 @@ def _may_replace(found: Match) -> bool:
         and all(rule == found.rule or _is_covered(read(rule), new) for rule in split_rules(found.memory))
         and (names_subject or bool(find_rival_kinds(old, new) - {"number", "name", "literal"}))
         and (not differ_in_scope(old, new) or any(term.role == "scope" for term in find_withdrawn(old, new)))
-        and not (narrows or "passing" in new.cues - old.cues)
+        and not (narrows or (new.cues - old.cues) & {"passing", "unsettled"})
+        and ("addition" not in new.cues or bool(new.cues & CHANGES))
+        and bool(find_unmatched(old, new) or find_withdrawn(old, new) or find_withdrawn(new, old))
         and not (is_hedged(found.statement) or is_task_limited(found.statement))
     )
 
 
 def _is_covered(rule: Reading, new: Reading) -> bool:
     """Whether the statement speaks to this rule of the memory as well."""
-    return weigh(term for term in rule.terms if term.name in new.names) >= 0.5 * weigh(rule.terms)
+    return all(term.name in new.names for term in rule.select("topic", "word", "scope")) and bool(rule.names & new.names)
 
 
 def _choose_mode(found: Match) -> Literal["value", "replace"]:

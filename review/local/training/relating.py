@@ -67,7 +67,7 @@ def find_distractors(pair: Pair, memories: list[str]) -> list[str]:
     def is_unrelated(memory: str) -> bool:
         other = read(memory)
         shared = count_shared(memory, own.names) + any(term.kind in kinds for term in other.select("value"))
-        return shared < 0.45 * min(weigh(own.terms), weigh(other.terms))
+        return shared < min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) and memory != pair.message
 
     sample = random.Random(pair.message).sample(memories, 200)
     return sorted(filter(is_unrelated, sample), key=lambda memory: -count_shared(memory, said.names))[:DISTRACTORS]
