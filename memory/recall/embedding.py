@@ -1,5 +1,7 @@
 """The embedding model of this process: load it once, then turn texts into unit vectors."""
 
+import json
+import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,41 +14,42 @@ from memory.recall.tokens import fold_script
 
 Floats = NDArray[np.float32]
 
-_MOST_TOKENS = 256
-_BATCH_TOKENS = 512
+_MOST_TOKENS = 192
 
 
 class Model:
-    """An XLM-RoBERTa encoder on CTranslate2."""
+    """A converted model. Any number of threads may use it at once, each on one core."""
 
     def __init__(self, folder: Path) -> None:
-        import ctranslate2
-        import sentencepiece
+        # ONNX Runtime reports usage to its maker unless told not to before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        import tiktoken
 
+        onnxruntime.disable_telemetry_events()
         self.identity = folder.name
-        # SentencePiece cannot open a path with Chinese in it on Windows.
-        self._pieces = sentencepiece.SentencePieceProcessor(
-            model_proto=(folder / "sentencepiece.bpe.model").read_bytes()
-        )
-        # Two workers share the weights, so a query never queues behind a batch of the backlog.
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=2, intra_threads=1)
+        with (folder / "tokens.txt").open(encoding="ascii") as lines:
+            header = json.loads(next(lines))
+            ranks = {bytes.fromhex(token): int(rank) for token, rank in map(str.split, lines)}
+        self._tokenizer = tiktoken.Encoding("", pat_str=header["pattern"], mergeable_ranks=ranks, special_tokens={})
+        ranks.clear()  # The tokeniser has its own copy; this one would hold 20 MB.
+        self._first, self._last = header["first"], header["last"]
+        self._words = np.load(folder / "words.npy", mmap_mode="r").view(np.ndarray)
+        self.dimensions: int = self._words.shape[1]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        self._encoder = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
 
     def split(self, text: str) -> list[int]:
-        """The model's token ids, which are SentencePiece's shifted by one, with 3 for unknown."""
-        pieces = self._pieces.encode(fold_script(text[: _MOST_TOKENS * 8]).encode(errors="replace"))
-        return [piece + 1 if piece else 3 for piece in pieces[:_MOST_TOKENS]]
+        """The token ids of the beginning of a text."""
+        ids = self._tokenizer.encode_ordinary(fold_script(text[: _MOST_TOKENS * 8]))
+        return [self._first, *(token for token in ids[:_MOST_TOKENS] if token < len(self._words)), self._last]
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        inputs = [[0, *self.split(text), 2] for text in texts]
-        # Texts of like length go together, which wastes least on padding.
-        waiting = sorted(range(len(inputs)), key=lambda at: -len(inputs[at]))
-        vectors: dict[int, Floats] = {}
-        while waiting:
-            size = _BATCH_TOKENS // len(inputs[waiting[0]])
-            batch, waiting = waiting[:size], waiting[size:]
-            states = np.array(self._encoder.forward_batch([inputs[at] for at in batch]).last_hidden_state)
-            vectors.update(zip(batch, states[:, 0] / np.linalg.norm(states[:, 0], axis=1, keepdims=True), strict=True))
-        return np.array([vectors[at] for at in range(len(inputs))], dtype=np.float32)
+    def embed(self, text: str) -> Floats:
+        words = self._words[self.split(text)].astype(np.float32)
+        vector: Floats = self._encoder.run(None, {"words": words[None]})[0][0, 0]
+        return vector / np.linalg.norm(vector)
 
 
 _loading = threading.Lock()
@@ -68,7 +71,7 @@ def load(*, download: bool = True) -> bool:
                 folder = model_files.prepare(download=download, report=_report)
                 _report("loading the embedding model")
                 _model = Model(folder)
-            except (model_files.ModelUnavailable, OSError, RuntimeError) as error:
+            except Exception as error:  # Whatever is wrong with the model, keywords still serve.
                 _report(f"the embedding model is not available: {error}")
     return _model is not None
 
@@ -86,7 +89,9 @@ def get_model() -> Model | None:
 def embed(texts: Sequence[str]) -> Floats | None:
     """One unit vector for the beginning of each text, or None while the model is not loaded."""
     model = get_model()
-    return model.embed(texts) if model else None
+    if model is None:
+        return None
+    return np.array([model.embed(text) for text in texts], np.float32).reshape(-1, model.dimensions)
 
 
 def describe() -> str:

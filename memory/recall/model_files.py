@@ -13,12 +13,12 @@ from django.conf import settings
 from filelock import FileLock
 from tqdm import tqdm
 
-REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
-REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+REPOSITORY = "ibm-granite/granite-embedding-97m-multilingual-r2"
+REVISION = "d0638e6c9b1f30388df3fd3187951b547c422883"
 CHECKSUMS = {
-    "config.json": "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
-    "sentencepiece.bpe.model": "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
-    "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+    "config.json": "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc",
+    "tokenizer.json": "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+    "model.safetensors": "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
 }
 
 Report = Callable[[str], None]
