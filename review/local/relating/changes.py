@@ -6,7 +6,7 @@ from itertools import islice
 
 from review.limits import is_hedged, is_task_limited
 from review.local.explicit import skip_lead_in
-from review.local.relating.features import find_rival_kinds, weigh
+from review.local.relating.comparing import find_rival_kinds, weigh
 from review.local.relating.network import Network
 from review.local.relating.reading import CHANGES, Reading, read
 from review.local.relating.verdicts import LONGEST, Match, Relation, decide, find_surroundings, match, may_concern
@@ -97,5 +97,5 @@ def _is_aside(old: Reading, clause: Reading) -> bool:
     if not clause.terms:
         return not clause.cues - {"correction", "repeat", "done", "verb", "addition", "allow"}
     shared = weigh(term for term in clause.terms if term.name in old.names)
-    asks = "task" in clause.cues or any(term.name == "把" for term in clause.sequence)
+    asks = "task" in clause.cues or any(term.name == "把" for term in clause.clauses[0])
     return asks and shared < 0.5 * weigh(old.terms) and not find_rival_kinds(old, clause)

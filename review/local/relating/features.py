@@ -1,22 +1,33 @@
 """Describe a pair of texts by how their terms line up. No feature names a subject, so any trade reads alike."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 from math import log1p
 
+from review.local.relating.comparing import (
+    OPEN_KINDS,
+    differ_in_scope,
+    drop_reasons,
+    find_narrowed,
+    find_rival_kinds,
+    find_unmatched,
+    find_withdrawn,
+    focus,
+    get_family,
+    is_ban,
+    weigh,
+)
 from review.local.relating.reading import CHANGES, Reading, Term
 
 _CUES = (
     "changed change swap drop dropped allow now standing always correction addition repeat when except passing pointing "
     "unsettled others past task done new trouble everywhere only"
 ).split()
-_NEARBY_CUES = ("now", "standing", "correction", "repeat", "passing", "unsettled", "others", "past", "trouble", "task", "new")
-# Values too general for a difference in them to mean much by itself.
-_OPEN_KINDS = ("name", "literal", "code", "system", "period", "daypart")
+_NEARBY_CUES = ("addition", "now", "standing", "correction", "repeat", "passing", "unsettled", "others", "past", "trouble", "task", "new")
 
 
-def describe_pair(old: Reading, new: Reading, around: Reading) -> dict[str, float]:
-    """`around` is the new text together with its neighbouring sentences."""
+def describe_pair(old: Reading, said: Reading, around: Reading) -> dict[str, float]:
+    """`around` is what was said together with its neighbouring sentences."""
+    old, new = drop_reasons(old), focus(old, said)
     lost, added = find_unmatched(old, new), find_unmatched(new, old)
     return (
         _describe_topics(old, new, lost, added)
@@ -29,46 +40,6 @@ def describe_pair(old: Reading, new: Reading, around: Reading) -> dict[str, floa
     )
 
 
-def find_unmatched(text: Reading, other: Reading) -> list[Term]:
-    return [term for term in text.terms if term.name not in other.names]
-
-
-def weigh(terms: Iterable[Term]) -> float:
-    return sum({term.name: term.weight for term in terms}.values())
-
-
-def find_rival_kinds(old: Reading, new: Reading) -> set[str]:
-    """The kinds of which each text picks a value that the other does not."""
-    before, after = ({(_family(t), t.name) for t in text.select("value") if not t.rejected} for text in (old, new))
-    return {kind for kind, _ in before - after} & {kind for kind, _ in after - before}
-
-
-def differ_in_scope(old: Reading, new: Reading) -> bool:
-    """Whether they name different environments, tiers, audiences or the like."""
-    before, after = ({(t.kind, t.name) for t in text.select("scope") if not t.rejected} for text in (old, new))
-    return bool({kind for kind, _ in before - after} & {kind for kind, _ in after - before})
-
-
-def find_withdrawn(old: Reading, new: Reading) -> list[Term]:
-    """What the old text picks and the new one only turns down."""
-    withdrawn = {term.name for term in new.terms if term.rejected} - {t.name for t in new.terms if not t.rejected}
-    return [term for term in old.terms if not term.rejected and {term.name, term.alias} & withdrawn]
-
-
-def is_ban(text: Reading) -> bool:
-    """Whether the first clause that says anything forbids it."""
-    opening: list[Term] = []
-    for term in text.sequence:
-        if term.role == "break" and any(t.role != "cue" for t in opening):
-            break
-        opening = [] if term.role == "break" else [*opening, term]
-    return any(term.rejected for term in opening if term.role != "cue")
-
-
-def _family(term: Term) -> str:
-    return term.kind.partition(" ")[0]
-
-
 def _share(part: Iterable[Term], whole: Iterable[Term]) -> float:
     return weigh(part) / (weigh(whole) + 0.25)
 
@@ -79,7 +50,7 @@ def _describe_topics(old: Reading, new: Reading, lost: list[Term], added: list[T
     old_subject, new_subject = ([term for term in text.terms if term.subject] for text in (old, new))
     lost_subject, added_subject = (weigh(t for t in terms if t.subject and not t.rejected) for terms in (lost, added))
     lost_rest, added_rest = (weigh(t for t in terms if not t.subject and t.role != "value") for terms in (lost, added))
-    old_modified, new_modified = _find_modified(old, new), _find_modified(new, old)
+    old_modified, new_modified = find_narrowed(old, new), find_narrowed(new, old)
     return {
         "shared topic": log1p(weigh(shared)),
         "any shared topic": min(weigh(shared), 1),
@@ -99,25 +70,13 @@ def _describe_topics(old: Reading, new: Reading, lost: list[Term], added: list[T
         "other rest": min(lost_rest, added_rest, 1),
         "other topic": float(all(any(term.role == "topic" for term in terms) for terms in (lost, added))),
         "added topic": log1p(weigh(term for term in added if term.role == "topic")),
+        "other head": float(bool(find_narrowed(old, new, step=-1) & find_narrowed(new, old, step=-1))),
         "old modifier": float(bool(old_modified)),
         "new modifier": float(bool(new_modified)),
         "other modifier": float(bool(old_modified & new_modified)),
         "other scope": float(differ_in_scope(old, new)),
         "lost scope": float(any(term.role == "scope" and term.kind != "bound" for term in lost)),
         "added scope": float(any(term.role == "scope" and term.kind != "bound" for term in added)),
-    }
-
-
-def _find_modified(text: Reading, other: Reading) -> set[str]:
-    """Shared terms that this text narrows with a word of its own, as "audit" narrows "logs"."""
-    return {
-        term.name
-        for before, term in pairwise(text.sequence)
-        if term.role != "cue"
-        and term.name in other.names
-        and before.role not in ("cue", "break")
-        and before.name not in other.names
-        and (before.role != "value" or (before.subject and before.kind in _OPEN_KINDS))
     }
 
 
@@ -128,17 +87,17 @@ def _describe_values(old: Reading, new: Reading, lost: list[Term], added: list[T
     kept = [term for term in old.select("value") if term.name in picked and not term.rejected]
     return {
         "rival": float(bool(rivals)),
-        "rival choice": float(bool(rivals - {"number", *_OPEN_KINDS})),
+        "rival choice": float(bool(rivals - {"number", *OPEN_KINDS})),
         "rival number": float("number" in rivals),
         "rival measure": float(any(" " in kind for kind in {t.kind for t in gone} & {t.kind for t in come})),
         "rival name": float(bool(rivals & {"name", "literal"})),
         "several rivals": float(len(rivals) > 1),
-        "rival subject": float(all(any(t.subject and t.kind in _OPEN_KINDS for t in ts) for ts in (gone, come))),
+        "rival subject": float(all(any(t.subject and t.kind in OPEN_KINDS for t in ts) for ts in (gone, come))),
         "lost value": float(bool(gone)),
         "added value": float(bool(come)),
         "other value": float(bool(gone and come)),
         "added values": log1p(len(come)),
-        "unmatched kind": float(any(_family(term) not in rivals for term in come)),
+        "unmatched kind": float(any(get_family(term) not in rivals for term in come)),
         "kept value": float(bool(kept)),
         "kept every value": float(bool(kept) and not gone),
         "old has no value": float(not old.select("value")),
@@ -150,6 +109,8 @@ def _describe_stance(old: Reading, new: Reading, around: Reading) -> dict[str, f
     restored = find_withdrawn(new, old)
     flipped = _share([*withdrawn, *restored], old.terms)
     return {
+        "named aside": _share((t for t in find_unmatched(old, new) if {t.name, t.alias} & around.names), old.terms),
+        "value named aside": float(any(t.name in around.names - new.names for t in old.select("value"))),
         "reversed": flipped * (is_ban(old) != is_ban(new)),
         "withdrawn value": float(any(term.role == "value" for term in withdrawn)),
         "withdrawn": _share(withdrawn, old.terms),

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -38,6 +38,8 @@ _NUMBER_WORDS = {
     "ninety": "90",
     "twice": "2",
 }
+# Their stems mean something else.
+_UNSTEMMED = frozenset({"production", "development", "windows", "staging", "maximum", "minimum"})
 _LONGEST_ENTRY = 6  # tokens
 
 CHANGES = frozenset({"changed", "change", "swap", "drop", "dropped"})
@@ -58,12 +60,23 @@ class Term:
 
 @dataclass(frozen=True)
 class Reading:
-    """`sequence` holds every term in order, cues and clause breaks included; `terms` only those with content."""
+    clauses: tuple[tuple[Term, ...], ...]
 
-    sequence: tuple[Term, ...]
-    terms: tuple[Term, ...]
-    cues: frozenset[str]
-    names: frozenset[str]
+    @cached_property
+    def terms(self) -> list[Term]:
+        """The terms with content, which leaves out cues."""
+        return [term for clause in self.clauses for term in clause if term.role != "cue"]
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return frozenset(term.kind for clause in self.clauses for term in clause if term.role == "cue")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(term.name for term in self.terms)
+
+    def split(self) -> list["Reading"]:
+        return [Reading((clause,)) for clause in self.clauses]
 
     def select(self, *roles: Role) -> list[Term]:
         return [term for term in self.terms if term.role in roles]
@@ -72,22 +85,20 @@ class Reading:
 @lru_cache(maxsize=2048)
 def read(text: str) -> Reading:
     proper = {word.casefold() for word in _CAPITALISED.findall(text)}
-    sequence: list[Term] = []
+    clauses: list[tuple[Term, ...]] = []
     clause: list[Term] = []
     for term in [*_join_numbers(_scan(_TOKEN.findall(fold(text)), proper, bool(_HAN.search(text)))), Term("break", "")]:
-        if term.role == "break":
-            sequence += [*_mark_rejected(_mark_subject(clause)), term]
+        if clause and (term.role == "break" or term.kind == "reason"):
+            clauses.append(tuple(_mark_rejected(_mark_subject(clause))))
             clause = []
-        else:
+        if term.role != "break":
             clause.append(term)
-    terms = tuple(term for term in sequence if term.role not in ("cue", "break"))
-    cues = frozenset(term.kind for term in sequence if term.role == "cue")
-    return Reading(tuple(sequence), terms, cues, frozenset(term.name for term in terms))
+    return Reading(tuple(clauses))
 
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+    return word if word in _UNSTEMMED else str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
 @cache
@@ -152,7 +163,7 @@ def _join_numbers(scanned: Iterator[Term]) -> list[Term]:
             numerals = ""
         if term.role == "measure" and terms and terms[-1].name in ("half", "半"):
             terms[-1] = Term("value", "0.5", "number")
-        elif term.name == "hour" and not (terms and terms[-1].kind == "number"):
+        elif term.role == "measure" and term.name == "hour" and not (terms and terms[-1].kind == "number"):
             terms.append(Term("value", "1", "number"))
         if term.role == "measure" and terms and terms[-1].kind == "number":
             terms[-1] = _measure(terms[-1].name, term)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from review.local.relating.features import is_ban, weigh
+from review.local.relating.comparing import is_ban, weigh
 from review.local.relating.reading import Reading, read
 from review.local.splitting import clauses
 
@@ -24,14 +24,14 @@ def split_rules(text: str) -> tuple[str, ...]:
 
 
 def _states_rule(text: Reading) -> bool:
-    has_predicate = text.select("value") or text.cues & {"verb", "not", "banned"}
-    only_condition = "when" in text.cues and sum(term.role == "break" for term in text.sequence) <= 2
-    return bool(has_predicate) and weigh(text.terms) >= 1 and not (only_condition and text.sequence[0].kind == "when")
+    has_predicate = text.select("value") or text.cues & {"verb", "not", "banned", "always"}
+    last = text.clauses[-1] if text.clauses else ()
+    is_condition = len(text.clauses) == 1 and "when" in (last[0].kind, last[-1].kind)
+    return bool(has_predicate) and weigh(text.terms) >= 1 and not is_condition
 
 
 def _adds_rule(piece: Reading, rule: Reading) -> bool:
-    opening = [term.kind for term in piece.sequence if term.kind != "and"][0]
-    if not _states_rule(piece) or opening in ("reason", "when") or "except" in piece.cues:
+    if not _states_rule(piece) or piece.clauses[0][0].kind == "reason" or "except" in piece.cues:
         return False
     fresh = weigh(term for term in piece.terms if term.name not in rule.names)
     if is_ban(piece) != is_ban(rule):

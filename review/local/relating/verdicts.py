@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from review.limits import find_conditions, find_exceptions, is_hedged, is_task_limited
-from review.local.relating.features import (
-    describe_pair,
+from review.local.relating.comparing import (
+    find_narrowed,
+    focus,
     differ_in_scope,
     find_rival_kinds,
     find_unmatched,
@@ -14,6 +15,7 @@ from review.local.relating.features import (
     is_ban,
     weigh,
 )
+from review.local.relating.features import describe_pair
 from review.local.relating.network import Network, Odds, load_network
 from review.local.relating.reading import CHANGES, Reading, read
 from review.local.relating.rules import split_rules
@@ -107,7 +109,7 @@ def _measure_doubt(found: Match) -> float:
 
 
 def _is_verbatim(old: Reading, new: Reading) -> bool:
-    before, after = ([term.name for term in text.sequence if term.role != "break"] for text in (old, new))
+    before, after = ([term.name for clause in text.clauses for term in clause] for text in (old, new))
     return bool(new.terms) and before == after
 
 
@@ -133,7 +135,8 @@ def _adds_nothing(found: Match) -> bool:
 
 
 def _may_replace(found: Match) -> bool:
-    old, new = read(found.rule), read(found.statement[:LONGEST])
+    old = read(found.rule)
+    new = focus(old, read(found.statement[:LONGEST]))
     names_subject = any(term.name in old.names for term in read(found.around).terms)
     narrows = "when" in new.cues - old.cues and bool(find_conditions(found.statement))
     return (
@@ -141,9 +144,10 @@ def _may_replace(found: Match) -> bool:
         and all(rule == found.rule or _is_covered(read(rule), new) for rule in split_rules(found.memory))
         and (names_subject or bool(find_rival_kinds(old, new) - {"number", "name", "literal"}))
         and (not differ_in_scope(old, new) or any(term.role == "scope" for term in find_withdrawn(old, new)))
-        and not (narrows or (new.cues - old.cues) & {"passing", "unsettled"})
+        and not (narrows or (new.cues - old.cues) & {"passing", "unsettled", "trouble"})
+        and not find_narrowed(old, new) & find_narrowed(new, old) & {t.name for t in old.terms if t.subject}
         and ("addition" not in new.cues or bool(new.cues & CHANGES))
-        and bool(find_unmatched(old, new) or find_withdrawn(old, new) or find_withdrawn(new, old))
+        and bool(find_unmatched(old, new) or find_withdrawn(old, new) or find_withdrawn(new, old) or (find_unmatched(new, old) and new.cues & {"now", "standing"}))
         and not (is_hedged(found.statement) or is_task_limited(found.statement))
     )
 
@@ -158,6 +162,6 @@ def _choose_mode(found: Match) -> Literal["value", "replace"]:
     before, after = (
         {*find_conditions(text), *find_exceptions(text)} for text in (found.rule, found.statement[:LONGEST])
     )
-    lifts_limits = before and ("except" in new.cues or any(term.kind == "everywhere" for term in new.sequence))
+    lifts_limits = before and ("except" in new.cues or "everywhere" in new.cues)
     reverses = is_ban(old) != is_ban(new) and not find_rival_kinds(old, new)
     return "replace" if after - before or lifts_limits or reverses else "value"

@@ -18,7 +18,8 @@ from sklearn.neural_network import MLPClassifier
 
 from review.local.relating import Relation, find_change, relate
 from review.local.relating.changes import find_own_sentences, propose_spans
-from review.local.relating.features import describe_pair, weigh
+from review.local.relating.comparing import weigh
+from review.local.relating.features import describe_pair
 from review.local.relating.network import WEIGHTS, Network, Odds
 from review.local.relating.reading import read
 from review.local.relating.rules import split_rules
