@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from review.limits import is_hedged, is_task_limited
 from review.local.explicit import skip_lead_in
-from review.local.relating.comparing import find_rival_kinds, weigh
+from review.local.relating.comparing import find_rival_kinds, focus, weigh, weigh_shared
 from review.local.relating.network import Network
-from review.local.relating.reading import CHANGES, Reading, read
+from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
 from review.local.relating.verdicts import LONGEST, Match, Relation, decide, find_surroundings, match, may_concern
 from review.local.splitting import Span, clauses, foreign_spans, sentences
 
@@ -27,7 +27,8 @@ def find_change(
     for index, memory in enumerate(memories):
         for start, end in islice(propose_spans(message, own, memory), 8):
             around = find_surroundings(message, start, end)
-            if matched := match(message[start:end], around, index, memory, network):
+            doubts = focus(read(memory[:LONGEST]), read(message[start:end])).cues & UNSETTLED
+            if not doubts and (matched := match(message[start:end], around, index, memory, network)):
                 found.append(((start, end), matched))
     if not found:
         return None
@@ -51,7 +52,8 @@ def find_own_sentences(message: str) -> list[Span]:
             own.append((start, end))
     if len(own) > _MOST_SENTENCES:
         own = own[: _MOST_SENTENCES // 2] + own[-_MOST_SENTENCES // 2 :]
-    return [span for span in own if _is_settled(message[slice(*span)])]
+    statements = (_drop_closing_request(message, *span) for span in own)
+    return [span for span in statements if _is_settled(message[slice(*span)])]
 
 
 def propose_spans(message: str, own: list[Span], memory: str) -> Iterator[Span]:
@@ -67,6 +69,15 @@ def propose_spans(message: str, own: list[Span], memory: str) -> Iterator[Span]:
             run.append((start, end))
     if run:
         yield from _trim(message, run[0][0], run[-1][1], old)
+
+
+def _drop_closing_request(message: str, start: int, end: int) -> Span:
+    """In "We use Biome now, can you delete the old config?" only the request is a question."""
+    if _QUESTION.search(message, start, end):
+        for (_, stop), (first, last) in pairwise(clauses(message[start:end])):
+            if "task" in read(message[start + first : start + last]).cues:
+                return start, start + stop
+    return start, end
 
 
 def _is_settled(sentence: str) -> bool:
@@ -96,6 +107,6 @@ def _is_aside(old: Reading, clause: Reading) -> bool:
     """A request, or words with no content, beside the change."""
     if not clause.terms:
         return not clause.cues - {"correction", "repeat", "done", "verb", "addition", "allow"}
-    shared = weigh(term for term in clause.terms if term.name in old.names)
+    shared = weigh_shared(clause, old)
     asks = "task" in clause.cues or any(term.name == "把" for term in clause.clauses[0])
     return asks and shared < 0.5 * weigh(old.terms) and not find_rival_kinds(old, clause)

@@ -87,7 +87,14 @@ def focus(old: Reading, new: Reading) -> Reading:
         continues = at > core and not has_subject and part.cues & (CHANGES | {"verb"}) and "task" not in part.cues
         introduces = at == core - 1 and not part.cues and not any(t.name in old.names for t in part.select("value"))
         clashes = find_rival_kinds(old, part) or find_withdrawn(old, part)
-        return bool(at == core or not part.terms or limits or continues or clashes or (introduces and _lacks_subject(parts[core])))
+        return bool(
+            at == core
+            or not part.terms
+            or limits
+            or continues
+            or clashes
+            or (introduces and _lacks_subject(parts[core]))
+        )
 
     return Reading(tuple(part.clauses[0] for at, part in enumerate(parts) if belongs(at, part)))
 

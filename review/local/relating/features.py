@@ -22,7 +22,20 @@ _CUES = (
     "changed change swap drop dropped allow now standing always correction addition repeat when except passing pointing "
     "unsettled others past task done new trouble everywhere only"
 ).split()
-_NEARBY_CUES = ("addition", "now", "standing", "correction", "repeat", "passing", "unsettled", "others", "past", "trouble", "task", "new")
+_NEARBY_CUES = (
+    "addition",
+    "now",
+    "standing",
+    "correction",
+    "repeat",
+    "passing",
+    "unsettled",
+    "others",
+    "past",
+    "trouble",
+    "task",
+    "new",
+)
 
 
 def describe_pair(old: Reading, said: Reading, around: Reading) -> dict[str, float]:

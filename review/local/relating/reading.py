@@ -43,6 +43,7 @@ _UNSTEMMED = frozenset({"production", "development", "windows", "staging", "maxi
 _LONGEST_ENTRY = 6  # tokens
 
 CHANGES = frozenset({"changed", "change", "swap", "drop", "dropped"})
+UNSETTLED = frozenset({"passing", "unsettled", "trouble"})
 # The subject of a clause ends at the first of these.
 _PREDICATES = CHANGES | {"verb", "not", "now", "from", "to", "allow", "always"}
 
@@ -82,7 +83,7 @@ class Reading:
         return [term for term in self.terms if term.role in roles]
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def read(text: str) -> Reading:
     proper = {word.casefold() for word in _CAPITALISED.findall(text)}
     clauses: list[tuple[Term, ...]] = []

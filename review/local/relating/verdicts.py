@@ -13,11 +13,11 @@ from review.local.relating.comparing import (
     find_unmatched,
     find_withdrawn,
     is_ban,
-    weigh,
+    weigh_shared,
 )
 from review.local.relating.features import describe_pair
 from review.local.relating.network import Network, Odds, load_network
-from review.local.relating.reading import CHANGES, Reading, read
+from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
 from review.local.relating.rules import split_rules
 from review.local.splitting import sentences
 
@@ -67,8 +67,7 @@ def find_surroundings(message: str, start: int, end: int) -> str:
 
 def may_concern(old: Reading, new: Reading) -> bool:
     """Whether the two have enough in common to be worth comparing."""
-    shared = weigh(term for term in old.terms if term.name in new.names)
-    return shared >= 1 or bool(find_rival_kinds(old, new) - {"name"})
+    return weigh_shared(old, new) >= 1 or bool(find_rival_kinds(old, new) - {"name"})
 
 
 def match(statement: str, around: str, index: int, memory: str, network: Network | None = None) -> Match | None:
@@ -144,17 +143,24 @@ def _may_replace(found: Match) -> bool:
         and all(rule == found.rule or _is_covered(read(rule), new) for rule in split_rules(found.memory))
         and (names_subject or bool(find_rival_kinds(old, new) - {"number", "name", "literal"}))
         and (not differ_in_scope(old, new) or any(term.role == "scope" for term in find_withdrawn(old, new)))
-        and not (narrows or (new.cues - old.cues) & {"passing", "unsettled", "trouble"})
+        and not (narrows or (new.cues - old.cues) & UNSETTLED)
         and not find_narrowed(old, new) & find_narrowed(new, old) & {t.name for t in old.terms if t.subject}
         and ("addition" not in new.cues or bool(new.cues & CHANGES))
-        and bool(find_unmatched(old, new) or find_withdrawn(old, new) or find_withdrawn(new, old) or (find_unmatched(new, old) and new.cues & {"now", "standing"}))
+        and bool(
+            find_unmatched(old, new)
+            or find_withdrawn(old, new)
+            or find_withdrawn(new, old)
+            or (find_unmatched(new, old) and new.cues & {"now", "standing"})
+        )
         and not (is_hedged(found.statement) or is_task_limited(found.statement))
     )
 
 
 def _is_covered(rule: Reading, new: Reading) -> bool:
     """Whether the statement speaks to this rule of the memory as well."""
-    return all(term.name in new.names for term in rule.select("topic", "word", "scope")) and bool(rule.names & new.names)
+    return all(term.name in new.names for term in rule.select("topic", "word", "scope")) and bool(
+        rule.names & new.names
+    )
 
 
 def _choose_mode(found: Match) -> Literal["value", "replace"]:

@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier
 
 from review.local.relating import Relation, find_change, relate
 from review.local.relating.changes import find_own_sentences, propose_spans
-from review.local.relating.comparing import weigh
+from review.local.relating.comparing import OPEN_KINDS, get_family, weigh, weigh_shared
 from review.local.relating.features import describe_pair
 from review.local.relating.network import WEIGHTS, Network, Odds
 from review.local.relating.reading import read
@@ -32,8 +32,11 @@ CLASSES = {
     "changed": "conflict",
     "partly-changed": "conflict",
     "unchanged": "passing",
+    "everyday rule": "separate",
+    "everyday talk": "separate",
 }
 FOLDS, NETS, DISTRACTORS = 5, 5, 11
+EVERYDAY_STEP = 2
 
 
 @dataclass(frozen=True)
@@ -47,31 +50,33 @@ class Pair:
 
 
 def load_pairs() -> list[Pair]:
-    pairs = []
-    for path in sorted(PAIRS.glob("*.jsonl")):
-        for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-            statement = row["message"].split("⟦")[-1].split("⟧")[0]
-            pairs.append(Pair(row["label"], row["memory"], row["message"].replace("⟦", "").replace("⟧", ""), statement))
+    """The labelled pairs, then everyday messages from the durability set, each beside an unrelated memory."""
+    pairs = [_make_pair(row["label"], row["memory"], row["message"]) for row in _read_rows(PAIRS)]
+    texts = [row["text"] for row in _read_rows(PAIRS.parent) if len(row["text"]) < 300]
+    rules = sorted({_make_pair("", "", text).statement for text in texts if "⟦" in text})
+    for text in texts[::EVERYDAY_STEP]:
+        pair = _make_pair("everyday rule" if "⟦" in text else "everyday talk", "", text)
+        said = read(pair.message)
+        # A rule that shares most of its words may well be the same rule, or its opposite.
+        others = [
+            rule for rule in _sample(rules, text) if weigh_shared(read(rule), said) < 0.6 * weigh(read(rule).terms)
+        ]
+        pairs.append(replace(pair, memory=max(others, key=lambda rule: weigh_shared(read(rule), said))))
     return pairs
 
 
 def find_distractors(pair: Pair, memories: list[str]) -> list[str]:
     """The memories on other subjects that share most words with the message, as a search would return them."""
     own, said = read(pair.memory), read(pair.message)
-    kinds = {
-        term.kind for text in (own, said) for term in text.select("value") if not term.kind.startswith(("n", "lit"))
-    }
-
-    def count_shared(memory: str, names: frozenset[str]) -> float:
-        return weigh(term for term in read(memory).terms if term.name in names)
+    choices = {get_family(term) for text in (own, said) for term in text.select("value")} - OPEN_KINDS - {"number"}
 
     def is_unrelated(memory: str) -> bool:
         other = read(memory)
-        shared = count_shared(memory, own.names) + any(term.kind in kinds for term in other.select("value"))
+        shared = weigh_shared(other, own) + any(term.kind in choices for term in other.select("value"))
         return shared < min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) and memory != pair.message
 
-    sample = random.Random(pair.message).sample(memories, 200)
-    return sorted(filter(is_unrelated, sample), key=lambda memory: -count_shared(memory, said.names))[:DISTRACTORS]
+    unrelated = filter(is_unrelated, _sample(memories, pair.message))
+    return sorted(unrelated, key=lambda memory: -weigh_shared(read(memory), said))[:DISTRACTORS]
 
 
 def list_examples(pair: Pair, distractors: list[str]) -> Iterator[tuple[dict[str, float], int]]:
@@ -79,9 +84,12 @@ def list_examples(pair: Pair, distractors: list[str]) -> Iterator[tuple[dict[str
     spans = {(start, start + len(pair.statement))}
     if len(proposed := list(propose_spans(pair.message, find_own_sentences(pair.message), pair.memory))) == 1:
         spans.add(proposed[0])
+    memories = [(pair.memory, CLASSES[pair.label])]
+    if not pair.label.startswith("everyday"):
+        memories += [(other, "separate") for other in distractors[:1]]
     for span in sorted(spans):
         new, around = read(pair.message[slice(*span)]), read(find_surroundings(pair.message, *span))
-        for memory, name in [(pair.memory, CLASSES[pair.label]), *((other, "separate") for other in distractors[:2])]:
+        for memory, name in memories:
             old = max(map(read, split_rules(memory)), key=lambda rule: len(rule.names & around.names))
             if may_concern(old, around):
                 yield describe_pair(old, new, around), Odds._fields.index(name)
@@ -92,7 +100,7 @@ def fit(examples: list[tuple[dict[str, float], int]]) -> Network:
     labels = [label for _, label in examples]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         nets = [
-            MLPClassifier((24,), alpha=3.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
+            MLPClassifier((24,), alpha=4.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
             for seed in range(NETS)
         ]
     hidden, output = (np.array([np.vstack([n.coefs_[at], n.intercepts_[at]]) for n in nets]) for at in (0, 1))
@@ -114,6 +122,19 @@ def judge(pair: Pair, distractors: list[str], network: Network) -> dict[str, str
         ),
         "find_change": name_outcome(change[2], len(distractors)) if change else "nothing",
     }
+
+
+def _read_rows(folder: Path) -> list[dict[str, str]]:
+    paths = sorted(folder.glob("*.jsonl"))
+    return [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def _make_pair(label: str, memory: str, marked: str) -> Pair:
+    return Pair(label, memory, marked.replace("⟦", "").replace("⟧", ""), marked.split("⟦")[-1].split("⟧")[0])
+
+
+def _sample(memories: list[str], seed: str) -> list[str]:
+    return random.Random(seed).sample(memories, 200)
 
 
 def main() -> None:
