@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ledger.keys import make_key, new_uid
 from ledger.models import Conversation, Project, Source
+from memory.recall.models import Vector  # noqa: F401  (Django finds the model through this import)
 
 
 class Kind(models.TextChoices):

@@ -4,6 +4,7 @@ import pytest
 
 from ledger import barriers, projects
 from ledger.installation import pair_databases
+from memory.recall import indexer
 from tests.agent import Agent
 
 
@@ -20,6 +21,7 @@ def pytest_collection_modifyitems(items):
 def forget_caches():
     """Caches are dated by the change sequence, which starts again in each test."""
     barriers._cache.clear()
+    indexer.reset()
     projects._look_up.cache_clear()
 
 

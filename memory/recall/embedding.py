@@ -14,7 +14,10 @@ from memory.recall.tokens import fold_script
 
 Floats = NDArray[np.float32]
 
+# Raise it when a text would get another vector than before, and stored vectors are made again.
+_RECIPE = 1
 _MOST_TOKENS = 192
+_EVERYDAY = Path(__file__).with_name("everyday.txt")
 
 
 class Model:
@@ -27,7 +30,7 @@ class Model:
         import tiktoken
 
         onnxruntime.disable_telemetry_events()
-        self.identity = folder.name
+        self.identity = f"{folder.name}.{_RECIPE}"
         with (folder / "tokens.txt").open(encoding="ascii") as lines:
             header = json.loads(next(lines))
             ranks = {bytes.fromhex(token): int(rank) for token, rank in map(str.split, lines)}
@@ -40,16 +43,29 @@ class Model:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         self._encoder = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        # All of the model's vectors lean one way. Without that lean, unrelated texts score about zero.
+        self._center = np.mean([self.encode(text) for text in _EVERYDAY.read_text("utf-8").splitlines()], axis=0)
 
     def split(self, text: str) -> list[int]:
         """The token ids of the beginning of a text."""
         ids = self._tokenizer.encode_ordinary(fold_script(text[: _MOST_TOKENS * 8]))
         return [self._first, *(token for token in ids[:_MOST_TOKENS] if token < len(self._words)), self._last]
 
-    def embed(self, text: str) -> Floats:
+    def encode(self, text: str) -> Floats:
+        """The model's own unit vector."""
         words = self._words[self.split(text)].astype(np.float32)
         vector: Floats = self._encoder.run(None, {"words": words[None]})[0][0, 0]
         return vector / np.linalg.norm(vector)
+
+    def embed(self, text: str) -> Floats:
+        """What sets the text apart from everyday talk. The vector is short for small talk, about 0.5 for a topic."""
+        vector: Floats = self.encode(text) - self._center
+        return vector
+
+    def embed_units(self, texts: Sequence[str]) -> Floats:
+        vectors = np.array([self.embed(text) for text in texts], np.float32).reshape(-1, self.dimensions)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
 
 _loading = threading.Lock()
@@ -89,9 +105,7 @@ def get_model() -> Model | None:
 def embed(texts: Sequence[str]) -> Floats | None:
     """One unit vector for the beginning of each text, or None while the model is not loaded."""
     model = get_model()
-    if model is None:
-        return None
-    return np.array([model.embed(text) for text in texts], np.float32).reshape(-1, model.dimensions)
+    return model.embed_units(texts) if model else None
 
 
 def describe() -> str:

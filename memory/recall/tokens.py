@@ -17,6 +17,7 @@ _WORD = re.compile(_LETTERS)
 _PART = re.compile(r"[A-Z]{2,}+(?![a-z]{2})|[A-Z]+?(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]|[0-9]+")
 _CONTRACTION = re.compile(r"\b(?:ca|wo|sha|ai)n['’]t\b|(?<=[a-z])(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b", re.IGNORECASE)
 _LONGEST_TERM = 64
+FRAGMENT = 0.3
 
 _STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
@@ -53,6 +54,18 @@ def tokenize(text: str) -> list[str]:
         known = set(terms)
         terms += (term for term in _split_runs(spellings[1]) if term not in known)
     return terms
+
+
+def weigh(term: str) -> float:
+    """How much of a word a term is. A Chinese word yields two characters and a pair, and must not count thrice."""
+    if not _RUN.match(term):
+        return 1.0
+    return FRAGMENT if len(term) == 1 or not _STOP_WORDS.isdisjoint(term) else 2 * FRAGMENT
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it holds Chinese, or another script that shares no words with English."""
+    return _RUN.search(text) is not None
 
 
 def _simplify(text: str) -> list[str]:

@@ -1,0 +1,107 @@
+"""The service's background work on the index: load the model, read the store, embed what has no vector yet."""
+
+import logging
+import threading
+import time
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.db import connections
+
+from memory.recall import embedding
+from memory.recall.memories import memories
+from memory.recall.messages import messages
+
+log = logging.getLogger(__name__)
+
+# Memories come first, as briefings need only them.
+_CORPORA = (memories, messages)
+_IDLE_SECONDS, _ERROR_SECONDS, _REPORT_SECONDS = 1, 10, 15
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 60, 3600
+
+
+class Progress(NamedTuple):
+    semantic: Literal["ready", "loading", "off"]
+    indexing: int  # rows that are not yet fully searchable
+    detail: str
+
+
+_stopping = threading.Event()
+_loading = threading.Event()
+_worker: threading.Thread | None = None
+
+
+def start() -> None:
+    global _stopping, _worker
+    _stopping = threading.Event()
+    if settings.SOLOPUP_EMBEDDING != "off":
+        _loading.set()
+        # Nothing waits for this thread: a download that is cut off goes on at the next start.
+        threading.Thread(target=_load_model, args=[_stopping], name="embedding-model", daemon=True).start()
+    _worker = threading.Thread(target=_keep_up, args=[_stopping], name="indexer", daemon=True)
+    _worker.start()
+
+
+def stop() -> None:
+    _stopping.set()
+    if _worker:
+        _worker.join(timeout=5)
+
+
+def catch_up() -> None:
+    """Do now what the service would do in the background, with whatever model is loaded."""
+    while _work(threading.Event()):
+        pass
+
+
+def progress() -> Progress:
+    # In this order, a model that arrives in between is never reported ready with its backlog uncounted.
+    loading, ready = _loading.is_set(), embedding.get_model() is not None
+    waiting = sum(corpus.count_waiting() for corpus in _CORPORA)
+    if ready:
+        backlog = f"; {waiting:,} rows are still being indexed" if waiting else ""
+        return Progress("ready", waiting, f"Searching by keywords and meaning{backlog}.")
+    reason = embedding.describe() or f"the embedding model is {'loading' if loading else 'not loaded'}"
+    return Progress("loading" if loading else "off", waiting, f"Searching by keywords alone: {reason}.")
+
+
+def reset() -> None:
+    """Drop the indexes; the next search reads the store afresh. The model stays."""
+    for corpus in _CORPORA:
+        corpus.reset()
+
+
+def _load_model(stopping: threading.Event) -> None:
+    delay = _FIRST_RETRY_SECONDS
+    while not embedding.load():
+        _loading.clear()
+        if delay == _FIRST_RETRY_SECONDS:
+            log.warning("Searching by keywords alone: %s.", embedding.describe())
+        if stopping.wait(delay):
+            return
+        delay = min(2 * delay, _LAST_RETRY_SECONDS)
+    _loading.clear()
+    log.info("The embedding model is ready.")
+
+
+def _keep_up(stopping: threading.Event) -> None:
+    quiet_since = time.monotonic()
+    while not stopping.is_set():
+        try:
+            if not _work(stopping):
+                stopping.wait(_IDLE_SECONDS)
+                quiet_since = time.monotonic()
+            elif time.monotonic() - quiet_since > _REPORT_SECONDS:
+                log.info("%s", progress().detail)
+                quiet_since = time.monotonic()
+            else:
+                stopping.wait(0.002)  # Locks are not fair: let a waiting search in.
+        except Exception:
+            log.exception("Indexing failed, and will be tried again.")
+            connections.close_all()
+            stopping.wait(_ERROR_SECONDS)
+    connections.close_all()
+
+
+def _work(stopping: threading.Event) -> bool:
+    return any(corpus.advance() for corpus in _CORPORA) or any(corpus.embed_some(stopping) for corpus in _CORPORA)
