@@ -59,6 +59,7 @@ class Index(Generic[Facts]):
     def __init__(self) -> None:
         self.documents: dict[int, Document[Facts]] = {}
         self.size = 0
+        self.vector_changes = 0
         self._table = np.zeros(0, _COLUMNS)
         self._vectors: Packed = np.zeros((0, 0), np.int8)
         self._postings: dict[str, array[int]] = {}
@@ -100,11 +101,13 @@ class Index(Generic[Facts]):
     def clear_vectors(self, dimensions: int) -> None:
         self._vectors = np.zeros((len(self._table), dimensions), np.int8)
         self._table["embedded"] = False
+        self.vector_changes += 1
 
     def set_vectors(self, document: Document[Facts], vectors: Packed) -> None:
         rows = slice(document.rows.start, document.rows.stop)
         self._vectors[rows] = vectors
         self._table["embedded"][rows] = True
+        self.vector_changes += 1
 
     def find_postings(self, term: str) -> tuple[Ints, Ints]:
         """The rows that hold the term, and how often each does."""
@@ -120,6 +123,11 @@ class Index(Generic[Facts]):
         vectors = self._vectors.take(rows, axis=0) if few else self._vectors[: self.size]
         products = np.asarray(numkong.cdist(pack(vector)[None], vectors, metric="dot"))[0]
         return np.asarray((products if few else products[rows]) / _SCALE**2, np.float32)
+
+    def average(self, rows: Ints) -> Floats:
+        """The mean vector, from a sample of the rows if they are many."""
+        sample = self._vectors[rows[:: len(rows) // 1000 + 1]]
+        return np.asarray(sample.sum(axis=0) / (max(sample.any(axis=1).sum(), 1) * _SCALE), np.float32)
 
     def _grow(self) -> None:
         table = np.zeros(max(256, 2 * self.size), _COLUMNS)
@@ -146,6 +154,7 @@ class Selection:
         self.threaded = bool(self.threads.any())
         self._places = np.full(index.size, -1, np.intp)
         self._places[self.rows] = np.arange(self.size)
+        self._commonness: tuple[int, Floats] | None = None
 
     def find_term(self, term: str) -> tuple[Ints, Ints]:
         """The places that hold the term, and how often each does."""
@@ -153,6 +162,14 @@ class Selection:
         places = self._places[rows]
         seen = places >= 0
         return places[seen], counts[seen]
+
+    def compare(self, vector: Floats) -> Floats:
+        return self.index.compare(vector, self.rows)
+
+    def compare_with_average(self) -> Floats:
+        if not self._commonness or self._commonness[0] != self.index.vector_changes:
+            self._commonness = self.index.vector_changes, self.compare(self.index.average(self.rows))
+        return self._commonness[1]
 
     def get_span(self, place: int) -> tuple[int, int]:
         row = self.index.table[self.rows[place]]
@@ -169,6 +186,15 @@ class Selection:
     @cached_property
     def thread_starts(self) -> Ints:
         return np.flatnonzero(np.diff(self.threads, prepend=-1))
+
+    @cached_property
+    def thread_sizes(self) -> Ints:
+        return np.diff(self.thread_starts, append=self.size)
+
+    @cached_property
+    def earliness(self) -> Floats:
+        """1 for a conversation's first passage, 1/2 for its second, and so on."""
+        return np.asarray(1 / (np.arange(self.size) - np.repeat(self.thread_starts, self.thread_sizes) + 1), np.float32)
 
     @cached_property
     def neighbours(self) -> NDArray[np.int32]:

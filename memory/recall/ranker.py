@@ -15,15 +15,17 @@ from memory.recall.tokens import FRAGMENT, fold, is_unspaced, tokenize, weigh
 
 # Log-odds for one unit of each signal, as `python -m benchmarks.recall_fit` prints them.
 WEIGHTS = {
-    "meaning": 27.0,  # likeness of the vectors
-    "across": 11.0,  # the same again between Chinese and English, where keywords cannot help
-    "keywords": 4.2,  # BM25
-    "nearby": 3.2,  # query terms that the passage lacks and its neighbours have
-    "answer": 0.28,  # how well the question just before it matches
-    "conversation": 0.5,  # how much better its conversation's best passage matches
-    "date": 2.1,  # said in or just after the period that the query names
-    "length": 0.24,
-    "asks": -0.6,  # a question seldom holds the answer
+    "meaning": 25.48,  # likeness of the vectors
+    "across": 9.32,  # the same again between Chinese and English, where keywords cannot help
+    "commonplace": -8.07,  # likeness to the rest of the store: such a passage resembles every query a little
+    "keywords": 3.45,  # BM25
+    "nearby": 3.37,  # query terms that the passage lacks and its neighbours have
+    "answer": 0.19,  # how well the question just before it matches
+    "conversation": 0.31,  # how much better its conversation's best passage matches
+    "opening": 1.96,  # early in its conversation, where people state their business
+    "date": 2.31,  # said in or just after the period that the query names
+    "length": 0.08,
+    "asks": -0.74,  # a question seldom holds the answer
 }
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.5  # BM25's k1 and b
@@ -101,11 +103,9 @@ class Ranking:
 
     def _match_meaning(self, text: str, vector: Floats) -> None:
         selection = self.selection
-        self.likeness = selection.index.compare(vector, selection.rows)
-        # Measured from the usual likeness here. A passage that still awaits its vector is taken to have that.
-        known = self.likeness != 0
-        usual = self.likeness.sum() / np.float32(np.count_nonzero(known) + _UNSEEN_PASSAGES)
-        meaning = (self.likeness - usual) * known
+        self.likeness = selection.compare(vector)
+        meaning = _center(self.likeness)
+        self.signals["commonplace"] = _center(selection.compare_with_average())
         self.signals |= {
             "meaning": meaning,
             "across": np.maximum(meaning, 0) * (selection.unspaced != is_unspaced(text)),
@@ -130,8 +130,8 @@ class Ranking:
         starts = selection.thread_starts
         answer = np.roll(own * selection.asks, 1)
         answer[starts] = 0
-        best = np.repeat(np.maximum.reduceat(own, starts), np.diff(starts, append=selection.size))
-        self.signals |= {"answer": answer, "conversation": best - own}
+        best = np.repeat(np.maximum.reduceat(own, starts), selection.thread_sizes)
+        self.signals |= {"answer": answer, "conversation": best - own, "opening": selection.earliness}
 
     def _add_up(self, weights: dict[str, float], *names: str) -> Floats:
         total = self._zeros()
@@ -142,6 +142,12 @@ class Ranking:
 
     def _zeros(self) -> Floats:
         return np.zeros(self.selection.size, np.float32)
+
+
+def _center(likeness: Floats) -> Floats:
+    """Measure from the usual value, which a passage that still awaits its vector is taken to have."""
+    known = likeness != 0
+    return (likeness - likeness.sum() / np.float32(np.count_nonzero(known) + _UNSEEN_PASSAGES)) * known
 
 
 def _rate_rarity(holders: int, passages: int) -> float:
