@@ -10,7 +10,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from memory.recall.tokens import fold_script
+from memory.recall.tokens import fold_script, is_unspaced
 
 Floats = NDArray[np.float32]
 
@@ -50,6 +50,10 @@ class Model:
         """The token ids of the beginning of a text."""
         ids = self._tokenizer.encode_ordinary(fold_script(text[: _MOST_TOKENS * 8]))
         return [self._first, *(token for token in ids[:_MOST_TOKENS] if token < len(self._words)), self._last]
+
+    def knows_words(self, text: str) -> bool:
+        """False for hashes, codes and nonsense, in which every word falls apart into three tokens or more."""
+        return is_unspaced(text) or any(len(self._tokenizer.encode_ordinary(f" {word}")) < 3 for word in text.split())
 
     def encode(self, text: str) -> Floats:
         """The model's own unit vector."""

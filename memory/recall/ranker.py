@@ -15,17 +15,18 @@ from memory.recall.tokens import FRAGMENT, fold, is_unspaced, tokenize, weigh
 
 # Log-odds for one unit of each signal, as `python -m benchmarks.recall_fit` prints them.
 WEIGHTS = {
-    "meaning": 25.48,  # likeness of the vectors
-    "across": 9.32,  # the same again between Chinese and English, where keywords cannot help
-    "commonplace": -8.07,  # likeness to the rest of the store: such a passage resembles every query a little
-    "keywords": 3.45,  # BM25
-    "nearby": 3.37,  # query terms that the passage lacks and its neighbours have
-    "answer": 0.19,  # how well the question just before it matches
-    "conversation": 0.31,  # how much better its conversation's best passage matches
-    "opening": 1.96,  # early in its conversation, where people state their business
-    "date": 2.31,  # said in or just after the period that the query names
-    "length": 0.08,
-    "asks": -0.74,  # a question seldom holds the answer
+    "meaning": 28.92,  # likeness of the vectors
+    "foreign": -1.68,  # in another script, with no word in common
+    "foreign_meaning": 17.72,  # likeness again for those, as it runs lower between languages
+    "commonplace": -6.85,  # likeness to the rest of the store: such a passage resembles every query a little
+    "keywords": 4.15,  # BM25, discounted where the vectors have seen the match too
+    "nearby": 3.22,  # in a conversation, the query's terms in the passage or its neighbours
+    "answer": 0.23,  # how well the question just before it matches
+    "conversation": 0.62,  # how much better its conversation's best passage matches
+    "opening": 2.0,  # early in its conversation, where people state their business
+    "date": 2.34,  # said in or just after the period that the query names
+    "length": 0.02,
+    "asks": -0.86,  # a question seldom holds the answer
 }
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.5  # BM25's k1 and b
@@ -34,6 +35,7 @@ _UNSEEN_PASSAGES = 20
 # What a term is worth to the passages at the distances in `index.NEAR`. Talk carries its subject forward.
 _NEAR_SHARES = np.array([1, 0.8, 0.6, 0.5, 0.3], np.float32)
 _MOST_TERMS, _MOST_NEARBY_TERMS = 64, 12
+_SURE_LIKENESS = 0.3
 _DAYS_TO_FADE = 7
 
 
@@ -42,17 +44,18 @@ class Query:
     text: str
     vector: Floats | None
     today: date
+    garbled: bool = False  # the model knows none of its words, so its vector says little
 
 
 class Ranking:
     """How well each place of a selection answers a query. The selection must not be empty."""
 
     def __init__(self, selection: Selection, query: Query, weights: dict[str, float] = WEIGHTS) -> None:
-        self.selection = selection
+        self.selection, self.query = selection, query
         # Whether a whole word of the query is there, or failing that a good share of its characters.
         self.shares_words: NDArray[np.bool_] = np.zeros(selection.size, np.bool_)
         self.signals = {"length": selection.log_lengths, "asks": selection.asks.astype(np.float32)}
-        self.likeness = self._zeros()
+        self.likeness = self.keywords = self._zeros()
         self._match_keywords(query.text)
         self._match_dates(query)
         if query.vector is not None:
@@ -96,19 +99,25 @@ class Ranking:
             if selection.threaded and rank < _MOST_NEARBY_TERMS:
                 best = np.zeros(selection.size + 1, np.float32)
                 np.maximum.at(best, selection.neighbours[places].ravel(), np.outer(strengths, _NEAR_SHARES).ravel())
-                best[places] -= strengths
                 nearby += best[:-1]
         self.shares_words |= keywords > math.sqrt(total) / 3
+        self.keywords = keywords
         self.signals |= {"keywords": keywords, "nearby": nearby}
 
     def _match_meaning(self, text: str, vector: Floats) -> None:
         selection = self.selection
         self.likeness = selection.compare(vector)
         meaning = _center(self.likeness)
-        self.signals["commonplace"] = _center(selection.compare_with_average())
+        above = np.maximum(meaning, 0)
+        foreign = ((selection.unspaced != is_unspaced(text)) & ~self.shares_words).astype(np.float32)
+        # Capped twice: more likeness must never lower a score, and keywords must still tell near twins apart.
+        discount = np.minimum(self.keywords, 2) * np.minimum(above / _SURE_LIKENESS, 0.75)
         self.signals |= {
             "meaning": meaning,
-            "across": np.maximum(meaning, 0) * (selection.unspaced != is_unspaced(text)),
+            "foreign": foreign,
+            "foreign_meaning": foreign * above,
+            "commonplace": _center(selection.compare_with_average()),
+            "keywords": self.keywords - discount,
         }
 
     def _match_dates(self, query: Query) -> None:
@@ -126,7 +135,7 @@ class Ranking:
 
     def _match_conversation(self, weights: dict[str, float]) -> None:
         selection = self.selection
-        own = np.maximum(self._add_up(weights, "meaning", "across", "keywords"), 0)
+        own = np.maximum(self._add_up(weights, "meaning", "foreign_meaning", "keywords"), 0)
         starts = selection.thread_starts
         answer = np.roll(own * selection.asks, 1)
         answer[starts] = 0

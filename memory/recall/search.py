@@ -63,8 +63,9 @@ def rank(**options: Unpack[Options]) -> list[int]:
 
 def prepare_query(text: str) -> Query:
     """Call it before taking an index's lock: embedding is most of a search's time."""
-    model = embedding.get_model()
-    return Query(text, model.embed(text) if model else None, timezone.localdate())
+    if model := embedding.get_model():
+        return Query(text, model.embed(text), timezone.localdate(), garbled=not model.knows_words(text))
+    return Query(text, None, timezone.localdate())
 
 
 @dataclass(frozen=True, kw_only=True)
