@@ -2,11 +2,11 @@
 
 from django.utils import timezone
 
-from ledger.changes import record, writing
+from ledger.changes import record, until_changed, writing
 from ledger.models import Conversation
 
 
-def touch_conversation(session: str, *, provider: str = "", model: str = "") -> Conversation:
+def touch_conversation(session: str, provider: str = "", model: str = "") -> Conversation:
     """Note that the session is alive, and which model its host offers."""
     route = {"provider": provider, "model": model} if provider else {}
     with writing():
@@ -25,3 +25,12 @@ def switch_memory(conversation: Conversation, *, on: bool) -> None:
         conversation.memory_off = not on
         conversation.save(update_fields=["memory_off"])
         record("memory-on" if on else "memory-off", conversation, actor="user")
+
+
+def is_memory_off(session: str) -> bool:
+    return session in _switched_off()
+
+
+@until_changed("conversation")
+def _switched_off() -> frozenset[str]:
+    return frozenset(Conversation.objects.filter(memory_off=True).values_list("session", flat=True))

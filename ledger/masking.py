@@ -157,10 +157,10 @@ def _mask_named_values(text: str) -> str:
             continue
         if name["password"]:
             ok = (
-                len(secret) >= 4
-                and _looks_random(secret)
-                or link.lastgroup
-                and (value["quoted"] or _CLAUSE_ENDS.match(text, end))
+                (len(secret) >= 4
+                and _looks_random(secret))
+                or (link.lastgroup
+                and (value["quoted"] or _CLAUSE_ENDS.match(text, end)))
             )
         else:
             ok = len(secret) >= 12 and _looks_random(secret) and " " not in secret and link.lastgroup

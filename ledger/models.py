@@ -149,7 +149,8 @@ class Job(models.Model):
     """The last run of a periodic job. Huey skips runs missed during sleep, so due times are judged from here."""
 
     name = models.CharField(_("name"), max_length=30, unique=True)
-    ran_at = models.DateTimeField(_("last run"))
+    due_at = models.DateTimeField(_("next run"))
+    succeeded_at = models.DateTimeField(_("last success"), null=True)
     error = models.TextField(_("error"), blank=True)
 
     def __str__(self) -> str:

@@ -1,10 +1,9 @@
 """Which project a folder belongs to. In doubt, folders are kept apart: merging is one action."""
 
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 
-from ledger.changes import latest_change, record, writing
+from ledger.changes import record, until_changed, writing
 from ledger.errors import Refused
 from ledger.folders import Folder
 from ledger.models import Location, Project, Source
@@ -12,15 +11,15 @@ from ledger.models import Location, Project, Source
 
 def find_project(folder: Folder) -> Project | None:
     """The folder's project, if it has one yet. Changes nothing."""
-    return _look_up(folder, latest_change("project"))[0]
+    return _look_up(folder)[0]
 
 
 def ensure_project(folder: Folder) -> Project:
-    project, recorded = _look_up(folder, latest_change("project"))
+    project, recorded = _look_up(folder)
     if project and recorded:
         return project
     with writing():
-        project = _look_up.__wrapped__(folder, 0)[0] or Project.objects.create(name=folder.name)
+        project = _look_up(folder)[0] or Project.objects.create(name=folder.name)
         link_folder(project=project, folder=folder, actor="agent")
     return project
 
@@ -55,9 +54,9 @@ def absorb_project(*, project: Project, into: Project) -> None:
         project.delete()
 
 
-@lru_cache(maxsize=256)
-def _look_up(folder: Folder, change: int) -> tuple[Project | None, bool]:
-    """The project, and whether the folder is on record just as it is. `change` only dates the cache."""
+@until_changed("project")
+def _look_up(folder: Folder) -> tuple[Project | None, bool]:
+    """The project, and whether the folder is on record just as it is."""
     known = Location.objects.select_related("project")
     here = known.filter(device=folder.device, path=folder.path).first()
     if here and (not (here.stamp and folder.stamp) or here.stamp == folder.stamp):

@@ -51,6 +51,28 @@ def undo_revision(revision: Revision, *, actor: str = "owner") -> None:
             forget_memory(memory, actor=actor)
 
 
+def fold_memory(newer: Memory, *, into: Memory) -> None:
+    """Two memories were one all along: the newer one's values continue the older one's history."""
+    with writing():
+        newer.refresh_from_db()
+        into.refresh_from_db()
+        if Memory.State.FORGOTTEN in (newer.state, into.state):
+            raise Refused("One of the two has been forgotten.")
+        if into.project_id is None and newer.project_id is not None:
+            newer.overrides = into
+            newer.save(update_fields=["overrides"])
+            record("override", newer, actor="owner")
+            return
+        record("fold", newer, into, actor="owner")
+        newer.revisions.update(memory=into)
+        newer.reports.update(target=into)
+        into.current, into.project, into.confirmed_at = newer.current, newer.project, newer.confirmed_at
+        into.pinned, into.private = into.pinned or newer.pinned, into.private or newer.private
+        into.overrides = (into.overrides or newer.overrides) if into.project_id else None
+        newer.delete()
+        into.save()
+
+
 def retire_expired() -> None:
     due = Memory.objects.filter(state=Memory.State.ACTIVE, current__expires_at__lte=timezone.now())
     if due.exists():

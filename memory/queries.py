@@ -12,6 +12,10 @@ def in_reach(project_id: int | None) -> Q:
     return Q(project=project_id) | Q(project=None)
 
 
+def in_scope(scope: str) -> Q:
+    return Q(project__isnull=scope == "global")
+
+
 def in_force() -> QuerySet[Memory]:
     return Memory.objects.filter(state=Memory.State.ACTIVE).exclude(current__expires_at__lte=timezone.now())
 
@@ -38,6 +42,12 @@ def with_evidence(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
     """Loads what `describe_revision` reads, without the messages around the quotes."""
     citations = Citation.objects.select_related("source").defer("source__text", "source__assistant_before")
     return revisions.select_related("memory").prefetch_related(Prefetch("citations", citations))
+
+
+def load_revisions(ids: list[int]) -> list[Revision]:
+    """In the order given, each with its memory."""
+    found = Revision.objects.select_related("memory").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
 
 
 def pick_memory(memories: QuerySet[Memory], wanted: str) -> Memory | None:

@@ -13,7 +13,7 @@ def refuse_foreign_requests(get_response: View) -> View:
         try:
             host = request.get_host()
         except DisallowedHost:
-            return JsonResponse({"detail": "Host: not a name of this service (SOLOPUP_ALLOWED_HOSTS)."}, status=400)
+            return JsonResponse({"detail": "Host: not a name of this service (SOLOPUP_ALLOWED_HOSTS)."}, status=403)
         if request.META.get("HTTP_ORIGIN") not in (None, f"http://{host}", f"https://{host}"):
             return JsonResponse({"detail": "Origin: requests from other sites are refused."}, status=403)
         return get_response(request)

@@ -1,4 +1,4 @@
-"""A host's side of the API, in process."""
+"""A host's side of the API."""
 
 from uuid import uuid4
 
@@ -13,11 +13,12 @@ MODEL = {"provider": "deepseek-official", "model": "deepseek-flash"}
 
 
 class Agent:
-    def __init__(self, folder, *, model=None):
+    def __init__(self, folder, *, model=None, client=None):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".dsh-root").touch()
         self.folder, self.cwd, self.model, self.session = folder, str(folder), model, uuid4().hex
-        self.client = Client(headers={"host": "127.0.0.1", "authorization": f"Bearer {settings.SOLOPUP_TOKEN}"})
+        headers = {"host": "127.0.0.1", "authorization": f"Bearer {settings.SOLOPUP_TOKEN}"}
+        self.client = client or Client(headers=headers)
 
     @property
     def project(self):
@@ -25,7 +26,7 @@ class Agent:
 
     def tomorrow(self):
         """A new conversation in the same folder."""
-        return Agent(self.folder, model=self.model)
+        return Agent(self.folder, model=self.model, client=self.client)
 
     def request(self, path, **body):
         body = {"session": self.session, "cwd": self.cwd, "model": self.model} | body

@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from ledger import barriers, projects
+from ledger import barriers, changes
 from ledger.installation import pair_databases
 from memory.recall import indexer
 from tests.agent import Agent
@@ -22,7 +22,7 @@ def forget_caches():
     """Caches are dated by the change sequence, which starts again in each test."""
     barriers._cache.clear()
     indexer.reset()
-    projects._look_up.cache_clear()
+    changes.clear_caches()
 
 
 @pytest.fixture

@@ -18,10 +18,7 @@ from review.local.relating.comparing import (
 )
 from review.local.relating.reading import CHANGES, Reading, Term
 
-_CUES = (
-    "changed change swap drop dropped allow now standing always correction addition repeat when except passing pointing "
-    "unsettled others past task done new trouble everywhere only"
-).split()
+_CUES = ["changed", "change", "swap", "drop", "dropped", "allow", "now", "standing", "always", "correction", "addition", "repeat", "when", "except", "passing", "pointing", "unsettled", "others", "past", "task", "done", "new", "trouble", "everywhere", "only"]
 _NEARBY_CUES = (
     "addition",
     "now",

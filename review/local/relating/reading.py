@@ -218,9 +218,7 @@ def _mark_rejected(terms: Iterator[Term]) -> list[Term]:
             rejected[:at] = [True] * at
         if kind in ("not", "drop", "swap") or (kind == "from" and {"to", "changed", "change"}.intersection(kinds[at:])):
             opener = kind
-        elif kind in ("changed", "change", "and", "reason", "except") or (kind == "to" and opener != "not"):
-            opener = ""
-        elif kind == "for" and opener in ("swap", "from"):
+        elif kind in ("changed", "change", "and", "reason", "except") or (kind == "to" and opener != "not") or (kind == "for" and opener in ("swap", "from")):
             opener = ""
         rejected[at] = bool(opener)
     turn = next((at for at, kind in enumerate(kinds) if kind in ("changed", "change")), 0)

@@ -6,12 +6,12 @@ from typing import Literal
 
 from review.limits import find_conditions, find_exceptions, is_hedged, is_task_limited
 from review.local.relating.comparing import (
-    find_narrowed,
-    focus,
     differ_in_scope,
+    find_narrowed,
     find_rival_kinds,
     find_unmatched,
     find_withdrawn,
+    focus,
     is_ban,
     weigh_shared,
 )

@@ -1,0 +1,98 @@
+"""Capture by the local judge. It is extractive: a memory's text is the user's own words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ledger.changes import writing
+from ledger.models import Source
+from memory.models import Kind, Memory, Origin, Revision, Scope, Span
+from review.capture.cited import is_spoken_for
+from review.checks import Ballots, doubt, find_objections
+from review.deciding import decide, submit
+from review.expiry import find_expiry
+from review.limits import stated_scope
+from review.local.finding import Finding, find, judge_span
+from review.local.relating import Relation, find_change, relate
+from review.models import Check, Voter
+from review.passages import LONGEST_PASSAGE, overlaps
+from review.proposals import Proposal, find_neighbours, propose
+
+MOST_FINDINGS = 40
+Draft = tuple[Proposal, Ballots, Memory | None]
+
+
+def capture_locally(source: Source) -> None:
+    """Judge first, then store the outcome and mark the source done in one transaction."""
+    drafts = [(draft, find_objections(draft[0])) for draft in _read_unclaimed(source)]
+    with writing():
+        if not Source.objects.filter(pk=source.pk, text=source.text, awaits_capture=True).update(awaits_capture=False):
+            return
+        for (proposal, doubts, same_as), objections in drafts:
+            decide(submit(proposal, objections, same_as=same_as), doubts, voter=Voter.LOCAL)
+
+
+def sees_something(source: Source) -> bool:
+    return any(_read_unclaimed(source))
+
+
+def _read_unclaimed(source: Source) -> Iterator[Draft]:
+    return (draft for draft in _read(source) if not is_spoken_for(draft[0].spans[0]))
+
+
+def _read(source: Source) -> Iterator[Draft]:
+    text = source.text
+    findings = find(text, assistant_before=source.assistant_before)[:MOST_FINDINGS]
+    if not any(finding.sure for finding in findings):
+        # "Make that 30 seconds" lasts only in the light of the memory that it changes.
+        near = _neighbours(text[-LONGEST_PASSAGE:], source)
+        if near and (change := find_change(text, [revision.text for revision in near])):
+            start, end, relation = change
+            finding = replace(judge_span(text, start, end), start=start, end=end, sure=True)
+            findings = [f for f in findings if not overlaps(Span(source, start, end), [(f.start, f.end)])]
+            yield _draft(source, finding, relation, near)
+    for finding in findings:
+        statement = finding.proposal or text[finding.start : finding.end]
+        near = _neighbours(statement, source)
+        around = text[max(0, finding.start - 300) : finding.end + 300]
+        yield _draft(source, finding, relate(statement, [revision.text for revision in near], message=around), near)
+
+
+def _neighbours(text: str, source: Source) -> list[Revision]:
+    return find_neighbours(text, source.project_id, include_private=True)
+
+
+def _draft(source: Source, finding: Finding, relation: Relation, near: Sequence[Revision]) -> Draft:
+    span = Span(source, finding.start, finding.end)
+    match = None if relation.index is None or relation.verdict == "separate" else near[relation.index]
+    scope = Scope.PROJECT if finding.kind == Kind.DECISION else finding.scope
+    expires = find_expiry(span.quote, source.local_time)
+    old = same_as = None
+    doubts: Ballots = {}
+    if not finding.sure:
+        doubts[Check.DURABILITY] = doubt("It is not clear that this was meant to last.", Voter.LOCAL)
+    if match and expires and not match.expires:
+        pass  # a rule for a few days stands beside the lasting one, which must outlive it
+    elif match and relation.verdict == "same" and expires in (None, match.expires):
+        widened = match.scope == Scope.PROJECT and stated_scope(span.quote) == Scope.GLOBAL
+        same_as = None if widened else match.memory
+    elif match:
+        old = match
+        # Unless the words say otherwise, a change leaves a project's rule in its project, and touches a global
+        # rule everywhere only if it reads as global itself.
+        scope = stated_scope(span.quote) or (Scope.PROJECT if match.scope == Scope.PROJECT else scope)
+        if relation.verdict == "unsure" or (finding.kind == Kind.BELIEF != match.kind):
+            doubts[Check.TRANSITION] = doubt("It may replace this memory, or both may be true.", Voter.LOCAL)
+    proposal = propose(
+        finding.proposal or span.quote,
+        [span],
+        project=source.project,
+        conversation=source.conversation,
+        origin=Origin.CAPTURE,
+        kind=Kind.PREFERENCE if finding.kind == Kind.DECISION and scope == Scope.GLOBAL else finding.kind,
+        scope=scope,
+        private=finding.private,
+        proposal=finding.proposal,
+        replaces=old,
+        mode=relation.mode,
+    )
+    return proposal, doubts, same_as

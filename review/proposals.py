@@ -1,0 +1,94 @@
+"""Turns a statement and the words behind it into a candidate that is ready for review."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from ledger.privacy import is_private
+from memory.meaning import IN_WORDS, Term
+from memory.models import Mode, Revision, Scope, Span, wording_key
+from memory.queries import load_revisions
+from memory.recall.search import rank
+from review.expiry import find_expiry
+from review.limits import find_conditions, find_exceptions
+from review.models import Candidate
+
+NEIGHBOURS = 12
+INHERITED_QUOTES = 3
+
+
+@dataclass(frozen=True)
+class Proposal:
+    candidate: Candidate
+    spans: Sequence[Span]
+
+    @property
+    def own_spans(self) -> list[Span]:
+        return [span for span in self.spans if not span.inherited]
+
+    @property
+    def cited(self) -> str:
+        """The new words that the statement must rest on, with the proposal that they assent to."""
+        return "\n".join([*(span.quote for span in self.own_spans), self.candidate.proposal]).strip()
+
+
+def propose(text: str, spans: Sequence[Span], **fields: Any) -> Proposal:
+    """`fields` are a Candidate's. Limits that are not given are read from the text."""
+    candidate = Candidate(text=text, **fields)
+    said = max((span.source.local_time for span in spans), default=timezone.localtime())
+    candidate.said_at = said
+    candidate.wording = wording_key(text, candidate.context)
+    candidate.conditions = candidate.conditions or in_words(find_conditions(text))
+    candidate.exceptions = candidate.exceptions or in_words(find_exceptions(text))
+    candidate.expires = candidate.expires or find_expiry(text, said)
+    if candidate.expires:
+        candidate.expires_at = end_of_day(candidate.expires, said)
+    limits = (term["value"] for term in (*candidate.conditions, *candidate.exceptions))
+    shown = [text, candidate.detail, *limits, *(span.quote for span in spans)]
+    candidate.private = candidate.private or any(map(is_private, shown))
+    if candidate.replaces is None:
+        candidate.mode = Mode.NEW
+    elif candidate.mode == Mode.VALUE:
+        spans = [*spans, *_inherit(candidate, candidate.replaces)]
+    else:
+        candidate.mode = Mode.REPLACE
+    return Proposal(candidate, spans)
+
+
+def end_of_day(day: date, said: datetime) -> datetime:
+    """In the speaker's zone."""
+    return datetime.combine(day + timedelta(days=1), time(), said.tzinfo)
+
+
+def in_words(values: Iterable[str]) -> list[Term]:
+    return [{"dimension": IN_WORDS, "value": value} for value in values]
+
+
+def find_neighbours(text: str, project_id: int | None, *, include_private: bool = False) -> list[Revision]:
+    """The current memories that a statement might repeat or change."""
+    return load_revisions(rank(project_id=project_id, query=text, limit=NEIGHBOURS, include_private=include_private))
+
+
+def _inherit(candidate: Candidate, old: Revision) -> list[Span]:
+    """A new value keeps the old limits, and cites the words that stated them."""
+    if candidate.scope == old.scope or candidate.scope == Scope.PROJECT:
+        candidate.kind = old.kind
+    candidate.type = candidate.type or old.type
+    candidate.context = old.context
+    candidate.wording = wording_key(candidate.text, old.context)
+    candidate.private |= old.memory.private
+    candidate.conditions = _join(old.conditions, candidate.conditions)
+    candidate.exceptions = _join(old.exceptions, candidate.exceptions)
+    if not candidate.expires:
+        candidate.expires, candidate.expires_at = old.expires, old.expires_at
+    if not (old.conditions or old.exceptions or old.expires):
+        return []
+    earliest = old.citations.select_related("source").order_by("source__said_at")[:INHERITED_QUOTES]
+    return [Span(citation.source, citation.start, citation.end, inherited=True) for citation in earliest]
+
+
+def _join(old: list[Term], new: list[Term]) -> list[Term]:
+    return [*old, *(term for term in new if not any(term["value"] in kept["value"] for kept in old))]

@@ -1,0 +1,59 @@
+"""What our commands have in common."""
+
+import json
+import re
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import DatabaseError
+
+from ledger.errors import Refused
+from ledger.folders import Folder, identify
+from solopup_site.cli import COMMANDS
+from solopup_site.startup import open_store
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Command(BaseCommand):
+    """Expected failures print one sentence, not a traceback."""
+
+    requires_system_checks = []
+    needs_store = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        name = subcommand.replace("_", "-")
+        self.help = self.help or COMMANDS[name]
+        return super().create_parser(prog_name, name, **kwargs)
+
+    def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
+        parser.add_argument(*args, **kwargs | {"help": SUPPRESS})
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_store:
+                open_store()
+            return super().execute(*args, **options)
+        except (Refused, OSError, DatabaseError) as error:
+            raise CommandError(error) from error
+
+    def print(self, text: str = "") -> None:
+        """Stored text must not be able to steer the terminal."""
+        self.stdout.write(CONTROLS.sub("\ufffd", text))
+
+    def print_json(self, data: Any) -> None:
+        self.stdout.write(json.dumps(data, cls=DjangoJSONEncoder, indent=2, ensure_ascii=False))
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def locate(path: str | Path) -> Folder:
+    folder = Path(path).expanduser().absolute()
+    if not folder.is_dir():
+        raise Refused(f"{folder} is not a folder.")
+    return identify(str(folder))

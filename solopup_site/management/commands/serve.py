@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+
+from memory.recall import indexer
+from solopup_site import serving
+from solopup_site.locking import hold_folder
+from solopup_site.management import base
+from solopup_site.startup import open_store
+
+
+class Command(base.Command):
+    needs_store = False  # opened once the folder is ours
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--port", type=int, help=f"default: {serving.USUAL_PORT}, or any free port if that is taken"
+        )
+        parser.add_argument("--idle-exit", type=float, metavar="SECONDS", help="stop after this long without a request")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        serving.stop_on_signals()
+        with ExitStack() as running:
+            running.enter_context(hold_folder())
+            open_store()
+            listener = running.enter_context(serving.listen("127.0.0.1", options["port"]))
+            self.greet(serving.address_of(listener))
+            indexer.start()
+            running.callback(indexer.stop)
+            running.enter_context(serving.run_worker())
+            serving.serve(listener, idle_exit=options["idle_exit"])
+
+    def greet(self, address: str) -> None:
+        self.print(f"SoloPup Memory is running at {address} (Ctrl+C stops it)")
+        self.print(f"  Data folder: {settings.SOLOPUP_HOME}")
+        self.print("  Next, in another terminal:")
+        self.print("    solopup install-dsh   adds memory to DeepSeek Harness")
+        self.print("    solopup open          shows what is remembered")
+        self.stdout.flush()

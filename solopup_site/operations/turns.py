@@ -1,0 +1,70 @@
+"""A conversation's life: messages come in, briefings go out, turns end."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from ledger.changes import writing
+from ledger.conversations import touch_conversation
+from ledger.models import Conversation, Project
+from ledger.sources import Message, draft_message, store_messages
+from memory.briefing.composing import Composed, brief
+from review.capture import schedule
+from review.capture.consolidating import consolidate
+from review.llm.calls import Route
+from solopup_site import tasks
+from solopup_site.operations.capturing import wait_for_endpoint
+from solopup_site.operations.seat import Seat
+
+
+def take_turn(
+    seat: Seat, message: Message | None, *, visible: Sequence[str] | None = None, reports_end: bool = False
+) -> Composed:
+    conversation, project, _ = _receive(seat, [message] if message else [], reports_end=reports_end)
+    if conversation.memory_off:
+        return Composed()
+    text, message_id = (message.text, message.id) if message else ("", "")
+    return brief(conversation, project, message=text, message_id=message_id, visible=visible)
+
+
+def add_messages(seat: Seat, messages: Sequence[Message]) -> int:
+    return _receive(seat, messages, reports_end=False)[2]
+
+
+def end_turn(session: str, route: Route | None = None) -> float | None:
+    """Returns the seconds until the host may have a model call to run."""
+    if (conversation := _find(session, route)) and schedule.end_turn(conversation):
+        tasks.consolidate(conversation.pk)
+    return schedule.seconds_until_work(conversation.provider) if conversation else None
+
+
+def flush(session: str, route: Route | None = None) -> float | None:
+    if not (conversation := _find(session, route)):
+        return None
+    schedule.end_conversation(conversation)
+    consolidate(conversation.pk)
+    if settings.SOLOPUP_LLM_URL:
+        tasks.run_endpoint_calls()
+        wait_for_endpoint(conversation)
+    return schedule.seconds_until_work(conversation.provider)
+
+
+def _receive(seat: Seat, messages: Sequence[Message], *, reports_end: bool) -> tuple[Conversation, Project, int]:
+    # A subagent's prompt was written by a model.
+    drafts = [] if seat.subagent else [draft_message(message) for message in messages]
+    capture = settings.SOLOPUP_CAPTURE != "manual"
+    project = seat.open_project()
+    with writing():
+        conversation = seat.open_conversation()
+        stored = store_messages(drafts, conversation=conversation, project=project, capture=capture) if drafts else []
+        due = capture and stored and schedule.note_messages(conversation, stored[-1], reports_end=reports_end)
+    if due:
+        tasks.consolidate(conversation.pk)
+    return conversation, project, len(stored)
+
+
+def _find(session: str, route: Route | None) -> Conversation | None:
+    conversation = Conversation.objects.filter(session=session).first()
+    if conversation and route and route != (conversation.provider, conversation.model):
+        return touch_conversation(session, *route)
+    return conversation

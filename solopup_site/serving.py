@@ -1,0 +1,99 @@
+"""Web server, worker and indexer in one process."""
+
+import _thread
+import json
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from types import FrameType
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from huey.contrib.djhuey import HUEY
+from waitress import create_server
+
+from ledger.errors import Refused
+from solopup_site import tasks
+from solopup_site.home import ADDRESS_FILE, write_private
+
+USUAL_PORT = 7437
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """With no port given, the usual one, or any free one: clients read the address from the data folder."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return listen(host, 0)
+        raise Refused(f"Cannot listen on {host} port {port}: {error}") from error
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def run_worker() -> Iterator[None]:
+    consumer = HUEY.create_consumer(workers=2, worker_type="thread", max_delay=1, flush_locks=True, shutdown_timeout=10)
+    consumer.start()
+    stop_on_signals()  # the consumer has just taken them over
+    tasks.catch_up()
+    try:
+        yield
+    finally:
+        consumer.stop(graceful=True)
+
+
+def stop_on_signals() -> None:
+    def stop(number: int, frame: FrameType | None) -> None:
+        for name in names:  # a second one must not cut the clean-up short
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+        raise SystemExit(0)
+
+    names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    for name in names:
+        signal.signal(getattr(signal, name), stop)
+
+
+def serve(listener: socket.socket, *, idle_exit: float | None = None) -> None:
+    """Answer requests until a signal comes, or none has for `idle_exit` seconds."""
+    django_application = get_wsgi_application()
+    get_resolver().check()  # loads the routes now, so that the first turn does not wait for imports
+    last_request = time.monotonic()
+
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        nonlocal last_request
+        last_request = time.monotonic()
+        return django_application(environ, start_response)
+
+    def watch(limit: float) -> None:
+        while (left := last_request + limit - time.monotonic()) > 0:
+            time.sleep(left)
+        _thread.interrupt_main()
+
+    # Without this, a busy background thread holds each request up for several milliseconds at a time.
+    sys.setswitchinterval(0.0005)
+    server = create_server(
+        application, sockets=[listener], threads=6, max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    )
+    if idle_exit:
+        threading.Thread(target=watch, args=[idle_exit], daemon=True).start()
+    address_file = settings.SOLOPUP_HOME / ADDRESS_FILE
+    address = {"url": address_of(listener), "pid": os.getpid(), "version": version("solopup-memory")}
+    write_private(address_file, json.dumps(address))
+    try:
+        server.run()
+    finally:
+        address_file.unlink(missing_ok=True)

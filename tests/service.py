@@ -1,0 +1,76 @@
+"""A real `solopup serve`, and the commands beside it, on a scratch data folder."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+from solopup_site.home import read_address
+from tests.agent import Agent
+
+SOLOPUP = str(Path(sys.executable).with_name("solopup"))
+
+
+class Service:
+    def __init__(self, home, **settings):
+        self.home, self.process, self.url = Path(home), None, None
+        self.log = self.home.with_name(self.home.name + ".log")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("SOLOPUP_")}
+        self.env = inherited | {"SOLOPUP_HOME": str(home), "SOLOPUP_EMBEDDING": "off"} | settings
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def token(self):
+        return (self.home / "token").read_text()
+
+    def start(self, *arguments):
+        (self.home / "service.json").unlink(missing_ok=True)
+        with self.log.open("ab") as log:
+            command = [SOLOPUP, "serve", "--port", "0", *arguments]
+            self.process = subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        while not (url := read_address(self.home)):
+            assert self.process.poll() is None, self.log.read_text()
+            time.sleep(0.05)
+        self.url = url
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(30)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def run(self, *arguments, check=True, **options):
+        command = [SOLOPUP, *map(str, arguments)]
+        done = subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", **options)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def agent(self, folder, **options):
+        return Agent(folder, client=HttpClient(self), **options)
+
+
+class HttpClient:
+    """Enough of Django's test client for `Agent`, over real HTTP. It follows the service across restarts."""
+
+    def __init__(self, service, token=None):
+        self.service = service
+        headers = {"authorization": f"Bearer {token or service.token}"}
+        self.http = httpx.Client(headers=headers, trust_env=False, timeout=120, verify=False)
+
+    def get(self, path, query=None):
+        return self.http.get(self.service.url + path, params=query)
+
+    def post(self, path, body, content_type=None):
+        return self.http.post(self.service.url + path, json=body)
