@@ -69,7 +69,7 @@ def _walk(blocks: Sequence[SyntaxTreeNode], above: list[str]) -> Iterator[Item]:
                 cells = (f"{_text(h)}: {_text(c)}" for h, c in zip(head.children, row.children, strict=False))
                 yield Item(row.map[0] + 1 if row.map else line, "; ".join(cells), _join(context))
         elif block.type in CODE and not (before and before.type == "paragraph"):
-            yield Item(line, block.content.strip(), _join(context))
+            yield Item(line, "", skipped="a code block that no paragraph introduces")
         elif block.type == "html_block":
             # Rules are often wrapped in tags of the writer's own; only the tags and comments are set aside.
             inner = re.sub(
