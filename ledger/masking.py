@@ -1,122 +1,102 @@
 """Take secrets out of text before it is stored or shown to a model."""
 
 import re
+from functools import partial
 
-from ledger.words import either
+from ledger.secret_shapes import AUTHORIZATION, PLACES, PRIVATE_KEY, VENDOR_KEY
+from ledger.words import Span, either, flatten
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
-_PRIVATE_KEY = re.compile(
-    r"""-----BEGIN[A-Z0-9 ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
-    (?:(?:(?!-----).)*+-----END[A-Z0-9 ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
-      # Cut off: take the headers and whatever still reads as base64.
-      |(?:(?:\s|\\[rn])*+(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|[A-Za-z0-9+/=]{16,}+))++
-       (?:(?:\r?\n|\\n)[A-Za-z0-9+/=]++(?![^\r\n"]))?)""",
-    re.VERBOSE | re.DOTALL,
-)
-
-_VENDORS = {
-    "anthropic_key": r"sk-ant-[\w-]{16,}",
-    "api_key": r"sk-[\w-]{16,}|(?:gsk_|xai-|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_|sk_)[\w-]{28,}",
-    "aws_key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",
-    "alibaba_key": r"LTAI[A-Za-z0-9]{12,}",
-    "tencent_key": r"AKID[A-Za-z0-9]{28,}",
-    "volcengine_key": r"AKLT[\w-]{28,}",
-    "github_token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}",
-    "gitlab_token": r"gl(?:pat|rt|dt|ptt)-[\w-]{20,}",
-    "google_key": r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",
-    "slack_token": r"(?:xox[abeprs]|xapp)-[\w-]{10,}",
-    "stripe_key": r"[sr]k_(?:live|test)_\w{10,}|whsec_\w{20,}",
-    "huggingface_token": r"hf_[A-Za-z0-9]{30,}",
-    "npm_token": r"npm_[A-Za-z0-9]{30,}",
-    "pypi_token": r"pypi-Ag[\w-]{30,}",
-    "sendgrid_key": r"SG\.[\w-]{16,}+\.[\w-]{16,}",
-    "telegram_token": r"(?:bot)?\d{8,10}:AA[\w-]{30,}",
-    "jwt": r"eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*+)*",
-    "token": r"(?:do[opr]_v1_|shp(?:at|ss|ca)_|dckr_pat_|hv[sb]\.|lin_api_|ntn_|sntry[su]_|glsa_|sbp_|PMAK-|ATATT"
-    r"|AGE-SECRET-KEY-)[\w=-]{24,}",
-}
-_VENDOR_KEY = re.compile(
-    r"(?<![\w-])(?=[\w.:-]{15})(?:" + "|".join(f"(?P<{name}>{shape})" for name, shape in _VENDORS.items()) + ")",
-    re.ASCII,
-)
-
-_PASSWORD_NAMES = either("""
-    pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw|pin(?: code| number)?)|(?<=[_.-])pass
-    密[码碼]|口令|暗[号號]|pin ?[码碼]
-""")
-_KEY_NAMES = either("""
-    secret(?:[_ -]?key(?:_base)?)?|token|credentials?|(?<![a-z])(?:auth|key|sig|sk|cookie|sessionid)
-    (?:api|app|access|account|private|signing|encryption|master|license|auth)key
-    [密秘私金][钥鑰]|令牌|[权權]杖|授[权權][码碼]
-""")
+# The word that names a value sets how random the value must look before it is taken for a secret.
 _NAME = re.compile(
-    rf"(?=[acekmpstl密口暗秘私金令权權授])(?:(?P<password>{_PASSWORD_NAMES})|{_KEY_NAMES})(?![a-z])", re.I | re.A
+    r"""(?=[acpkst密口秘私金令权授])(?:
+        (?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|(?<=db_)pass|密码|口令)
+      | (?P<pin>(?<![a-z])pin(?:\ code|\ number|\ ?码)?)
+      | (?P<secret>secret(?:[_ -]?key(?:_base)?)?|token|credentials?|(?<![a-z])pass|[密秘私金]钥|令牌|权杖|授权码
+          | (?:api|app|access|account|private|signing|encryption|master|licen[sc]e|auth|admin|service)[_ -]?key)
+      | (?P<key>key|(?<![a-z])(?:auth|sig|signature|sk|cookie|session_?id))
+    )(?:_(?:\d|prod|production|dev|staging|test|live|value|confirm)|\d(?=["' ]?[:=]))?(?!(?<=[a-z])[a-z])""",
+    re.ASCII | re.VERBOSE,
 )
 _LINK = re.compile(
-    r"""(?P<assigned>(?:\\?["']\]?|\*\*|`)?[ \t]{0,20}(?::\ ?str\ ?=|:=|=>|[:=：＝](?![:=]))(?:\*\*(?=\ ))?[ \t]{0,20})
-    |(?P<said>(?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?
-        \ (?:is|was|(?:(?:is|was|has\ been)\ )?(?:(?:changed|set|reset)\ )?to)(?:\ (?:now|still|just))?(?::\s{0,3}|\ )
-      |\ ?(?:[都就也还還]|现在|現在|已经?|已經|默认|預設|统一|統一){0,2}
-        (?:是|[为為]|用|(?:改|[换換]|[设設][置定]?|重置|更新)[成为為]了?)[:：]?\s{0,3})
-    |[ ]?""",
-    re.I | re.A | re.X,
+    r"""(?P<assigned>
+        (?:\\?["']\]?|\*\*|`|\ ?\([^()\n]{1,30}\)|如下)?[ \t]{0,20}(?::\ ?str(?:ing)?\ ?=|:=|=>|[:=](?![:=]))
+            (?:\*\*(?=\ ))?[ \t]{0,20}(?P<below>\r?\n[ \t]{0,20})?
+      | \r?\n[ \t]{0,20}value:\ )
+    | (?P<said>
+        (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?
+            (?:'s|\ is|\ was|\ will\ be|\ (?:(?:is|was|has\ been)\ )?(?:changed|set|reset)\ to|(?P<to>\ to))
+            (?:\ (?:now|still|just))?(?::\s{0,3}|\ )
+      | \ ?(?:[都就也还]|现在|已经?|默认|预设|统一){0,2}(?:是|为|用|(?:修?改|换|设[置定]?|重置|更新)[成为]了?):?\s{0,3})
+    | (?P<argument>(?:["'],\ ?|\()(?=["']))
+    | \ {1,3} | (?<![!-~])""",
+    re.ASCII | re.VERBOSE,
 )
-_VALUE = re.compile(
-    r"""(?:\\?["'`]|[“‘「『])(?P<quoted>(?:[^"'`”’」』\n\\]|\\[^"\n]){1,4096}+)(?:\\?["'`]|[”’」』])|(?P<bare>[!-~]++)"""
+_QUOTED = re.compile(
+    r"""\\"((?:[^"\\\n]){1,4096}+)\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|'([^'\n]{1,4096}+)'|`([^`\n]{1,4096}+)`"""
+    r"|[“‘「『]([^“‘「『”’」』\n]{1,200}+)[”’」』]"
 )
-# Each of these names the place of a secret whatever it looks like.
-_PLACES = [
-    ("password", re.compile(r"://[^\s:/@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[$])")),
-    ("password", re.compile(r"(?:mysql|mariadb)\w{0,8} [^\n|;&]{0,200}?(?<= )-p['\"]?(?P<value>[!#-&(-~]++)")),
-    ("password", re.compile(r"(?:sshpass|docker login|redis-cli)[^\n|;&]{0,200}? -[pa] ['\"]?(?!\d{2,5}\b)(?P<value>[!#-&(-~]++)")),
-    ("password", re.compile(r"curl [^\n|;]{0,300}?(?:-u|--user) ['\"]?[^\s:]{0,100}:(?P<value>[!#-&(-~]++)")),
-    ("password", re.compile(r"(?:IDENTIFIED BY|identified by) '(?P<value>[^'\n]{1,200})'")),
-    ("webhook", re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks|/bot/v2/hook)/(?P<value>[\w/-]{20,})", re.A)),
-]  # fmt: skip
-_AUTHORIZATION = re.compile(
-    r"(?:(?P<header>authorization\W{1,5}(?:bearer|basic|token))|bearer) {1,5}(?P<value>[\w.~+/=-]{6,}+)", re.I | re.A
-)
+# A bare value ends at a space, at Chinese text, or where the next parameter starts.
+_BARE = re.compile(r"""["']?+((?:(?![&;,][\w ]{1,30}=|["'`](?!\w)|\\n)[!-~])++)""", re.ASCII)
+_LONGEST_JUDGED = 80
+_NAMED_AFTER = re.compile(r"\b(?:use|enter|type) ['\"`]?(?P<value>[!#-&(-_a-~]{4,80}+)['\"`]? (?:as|for) (?:the|my|your) (?:\w+ )?password")
 
 _PLACEHOLDER = re.compile(
-    r"""\[REDACTED|\$[{(]|\$[A-Za-z_:]+\Z|(?-i:\$[A-Z_][A-Z_\d]*\Z)|\{[{%]|[{<\[].*[}>\]]\Z|[{<\[][a-z_ -]*\Z|%\w+%|%[s(]
-    |[\W_x]*\Z|(?:\w{1,8}[-_])?(?:x{4,}|\*{3,}|\.{3}|…)\Z|(?:your|my|the)[-_\ ][a-z_\ -]+\Z
-    |(?:~|\.{0,2})/[\w.-]{1,24}(?:/[\w.-]{1,40})*/?\Z|[a-z]:\\|\w+://|\.env
-    |(?:os|process|env|settings|config|self|secrets|vars?|request|args)[.\[]""",
-    re.I | re.A | re.X,
+    r""".*\[REDACTED|\$[{(]|\$[A-Za-z_:]+\Z|(?-i:\$[A-Z_][A-Z_\d]*\Z)|\{[{%]|\#\{|%\w+%|%[s(]|[{<\[](?:[^\d]*|.*[}>\]])\Z
+    |(?u:[\W_]*)\Z|(?:\w{1,8}[-_]){0,3}(?:x{3,}|\*{3,}|\.{3}|…)\Z|(?:your|my|the)[-_\ ][a-z_\ -]*(?:key|token|password|secret|here)\Z
+    |(?:~|\.{1,2})/|/(?:home|users|etc|var|run|tmp|opt|usr|root|srv|mnt|work|app|path)\b|(?-i:(?:/[a-z_.-]+){2,}/?\Z)|[a-z]:\\|\w+://|\.env
+    |[\w/.-]+\.(?:pem|key|json|txt|ya?ml|p12|env)\Z|(?:os|process|env|settings|config|self|secrets|vars?|request|args)[.\[]""",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
-# A call, a subscript or the name of a variable.
+# A call, a subscript, or a variable named after what it holds.
 _CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[<](?:[\"'a-zA-Z_)]|\Z)|[A-Za-z_]+(?:\.[A-Za-z_]+)+\Z|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\Z|[a-z]+(?:_[a-z]+)+\Z"
+    r"""[A-Za-z_][\w.:]*[(\[<](?:["'a-zA-Z_)]|\d+[)\]]|\Z)|[A-Z][A-Z\d]*(?:_[A-Z]+)+\Z"""
+    r"|(?i:(?:[a-z_.]*[._])?(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[._][a-z_.]*)?\Z)|[a-z]+(?:Password|Token|Key|Secret)\Z"
 )
 _ORDINARY = re.compile(
     either(r"""
-    str|string|text|bytes|int|bool|boolean|any|none|null|nil|undefined|true|false|yes|no|not|on|off|optional
-    varchar.*|wrong|right|correct|incorrect|invalid|valid|weak|strong|empty|blank|short|long|fine|ok|okay|good|bad
-    safe|secure|insecure|secret|private|public|same|different|unknown|unset|set|here|there|below|above|gone|lost
-    mandatory|visible|hidden|random|unique|new|old|stale|sensitive|case-\w+|plain|plaintext|temporary|default
-    necessary|simple|easy|hard|in|at|it|this|that|what|me|you|mine|yours|ready|available|known|kept|sent|shown
-    bcrypt|scrypt|argon2\w*|pbkdf2\w*|sha-?\d+|md5|aes[\w-]*|rsa[\w-]*|ed25519|base64|utf-?8|oauth2?|[hr]s256
-    1password|vault|bitwarden|keepass|keychain|lastpass|\d+-?(?:char|digit|bit|byte)\w*|\d\d?-\d\d|[a-z-]+(?:ed|ing|ly|ble)
+    str|string|text|bytes|int|bool|boolean|any|none|null|nil|undefined|true|false|yes|no|not|on|off|optional|secretstr
+    wrong|right|correct|incorrect|invalid|valid|weak|strong|empty|blank|short|long|fine|ok|okay|good|bad|too|also|never
+    safe|secure|insecure|private|public|same|different|unknown|unset|set|reset|here|there|below|above|gone|lost|good
+    mandatory|hidden|random|unique|new|old|stale|sensitive|case-\w+|plain|plaintext|temporary|default|important|enough
+    necessary|simple|easy|hard|in|at|it|this|that|what|me|you|him|her|them|us|mine|yours|ready|known|kept|sent|shown|n/a
+    forgotten|broken|stolen|login|log|sign|users?|value|input|data|tbd|todo|hash|environment|env|the|an?|one|something
+    bcrypt|scrypt|argon2\w*|pbkdf2\w*|sha-?\d+|md5|aes[\w-]*|rsa[\w-]*|sm[234]|ed25519|base64|utf-?8|oauth2?|[hre]s256
+    1password|vault|bitwarden|keepass|keychain|lastpass|\d+\+?-?(?:char|digit|bit|byte)\w*|\d\d?(?:[-~]\d\d)?\+?
+    [\w-]*-[a-z]+ed|[a-z-]+(?:ed|ing|ly|ble)
     """),
-    re.I,
+    re.IGNORECASE,
 )
-_CLAUSE_ENDS = re.compile(r"[ \t]*+(?:[\r\n.,;!)}#&，。；！、）]|\Z|(?:and|but|for|so|if) |-)")
-_UNIT = re.compile(r" ?(?:位|[个個次天年]|char|digit|bit|byte|token)")
+_ENDS_CLAUSE = re.compile(r"""[ \t]*+(?:[\r\n.,;!)}#&。、"'-]|\Z|(?:and|but|for|so|if|btw) |[A-Za-z_]+=|[别请不记])""")
+_LABEL = re.compile(r"^password\W*$|password |\b(?:required|must|enter|invalid) |^required$|密码|请输入|^[,+)] |^ ")
+_SLUG = re.compile(r"[a-z]{2,12}(?:[-_.:/](?:v?\d{1,2}|[a-z]{1,12}))++")
+_SETS = re.compile(r"\b(?:(?:re)?set|changed?|updated?) ")
+_COUNTS = re.compile(r" ?(?:[位个次天年]|char|digit|bit|byte|token)")
 
 
 def clean_text(text: str) -> str:
-    """Replace what no database can store, NUL and lone surrogates, with U+FFFD."""
+    """Replace what a database cannot store, NUL and lone surrogates, with U+FFFD."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def mask_secrets(text: str) -> str:
-    """Replace each secret with `[REDACTED:name]`. Masking twice changes nothing more."""
-    text = _PRIVATE_KEY.sub(_mark("private_key"), text)
-    text = _VENDOR_KEY.sub(lambda key: _mark(str(key.lastgroup)) if _looks_random(key[0]) else key[0], text)
-    text = _AUTHORIZATION.sub(lambda m: _mask_value(m, "token") if _looks_random(m["value"]) else m[0], text)
-    for name, place in _PLACES:
-        text = place.sub(lambda m, name=name: _mask_value(m, name), text)
+    """Replace each secret with `[REDACTED:name]`. Masking again changes nothing."""
+    # A mark can lay bare a secret that was joined to the one it replaced.
+    for _ in range(3):
+        text, before = _mask_once(text), text
+        if text == before:
+            break
+    return text
+
+
+def _mask_once(text: str) -> str:
+    text = PRIVATE_KEY.sub(_mark("private_key"), text)
+    text = VENDOR_KEY.sub(lambda key: _mark(str(key.lastgroup)) if _is_key(key[0]) else key[0], text)
+    text = AUTHORIZATION.sub(partial(_mask_if_random, "token"), text)
+    text = _NAMED_AFTER.sub(partial(_mask_if_random, "password"), text) if "password" in text else text
+    for name, place in PLACES:
+        text = place.sub(partial(_mask_value, name), text)
     return _mask_named_values(text)
 
 
@@ -124,47 +104,87 @@ def _mark(name: str) -> str:
     return f"[REDACTED:{name}]"
 
 
-def _mask_value(match: re.Match[str], name: str) -> str:
-    if _PLACEHOLDER.match(match["value"]):
+def _mask_value(name: str, match: re.Match[str]) -> str:
+    if _PLACEHOLDER.match(match["value"][:_LONGEST_JUDGED]):
         return match[0]
-    return (
-        match.string[match.start() : match.start("value")]
-        + _mark(name)
-        + match.string[match.end("value") : match.end()]
-    )
+    start, end = match.span("value")
+    return match.string[match.start() : start] + _mark(name) + match.string[end : match.end()]
+
+
+def _mask_if_random(name: str, match: re.Match[str]) -> str:
+    value = match["value"][:_LONGEST_JUDGED]
+    is_word = _ORDINARY.fullmatch(value) or _CODE.match(value)
+    return _mask_value(name, match) if _looks_random(value) and not is_word else match[0]
+
+
+def _is_key(value: str) -> bool:
+    """Tell a key from a name such as `sk-learn-pipeline-v2` and from a blank such as `sk-xxxx`."""
+    return not re.fullmatch(r"sk(?:[-_](?:v?\d{1,4}|[a-z]{1,14}))++", value) and not _PLACEHOLDER.match(value[:_LONGEST_JUDGED])
 
 
 def _looks_random(value: str) -> bool:
-    return bool(re.search(r"\d|[a-z][A-Z]|[A-Z]{12}|[a-z]{20}", value)) and not _PLACEHOLDER.match(value)
+    return bool(re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]|[a-z]{20}|[A-Z]{16}|\w[!@#$%^&*+]", value))
 
 
 def _mask_named_values(text: str) -> str:
+    flat = flatten(text)
     pieces, done = [], 0
-    for name in _NAME.finditer(text):
-        if name.start() < done:
-            continue
-        link = _LINK.match(text, name.end())
-        value = link and _VALUE.match(text, link.end(), link.end() + 4100)
-        if not link or not value:
-            continue
-        start, end = value.span(value.lastgroup)
-        if value["bare"]:
-            end = start + len(re.split(r"&\w+=|;\w+=|[\"'`]", value["bare"])[0].rstrip(".,;:)}"))
-        secret = text[start:end]
-        if _PLACEHOLDER.match(secret) or _UNIT.match(text, end):
-            continue
-        if value["bare"] and (_CODE.match(value["bare"]) or _CODE.match(secret) or _ORDINARY.fullmatch(secret)):
-            continue
-        if name["password"]:
-            ok = (
-                (len(secret) >= 4
-                and _looks_random(secret))
-                or (link.lastgroup
-                and (value["quoted"] or _CLAUSE_ENDS.match(text, end)))
-            )
-        else:
-            ok = len(secret) >= 12 and _looks_random(secret) and " " not in secret and link.lastgroup
-        if ok:
-            pieces += [text[done:start], _mark("password" if name["password"] else "secret")]
-            done = end
+    for name in _NAME.finditer(flat):
+        if name.start() >= done and (span := _find_secret(text, name)):
+            pieces += [text[done : span[0]], _mark("password" if name["password"] or name["pin"] else "secret")]
+            done = span[1]
     return "".join([*pieces, text[done:]])
+
+
+def _find_secret(text: str, name: re.Match[str]) -> Span | None:
+    """Return the place of the value that follows a name, if that value is a secret."""
+    link = _LINK.match(name.string, name.end())
+    if not link:
+        return None
+    if quoted := _QUOTED.match(text, link.end()):
+        start, end = quoted.span(quoted.lastindex or 0)
+        value = text[start:end][:_LONGEST_JUDGED]
+        is_label = bool(_LABEL.search(flatten(value)))
+        is_secret = _fits_name(value, name, link, may_be_word=bool(link.lastgroup)) and not is_label
+        return (start, end) if is_secret and not _PLACEHOLDER.match(value) else None
+    bare = _BARE.match(text, link.end(), link.end() + _LONGEST_JUDGED)
+    if not bare or _PLACEHOLDER.match(bare[1]) or not _is_bare_secret(text, name, link, bare):
+        return None
+    whole = _BARE.match(text, link.end()) or bare
+    return whole.start(1), whole.start(1) + len(_trim(whole[1]))
+
+
+def _is_bare_secret(text: str, name: re.Match[str], link: re.Match[str], bare: re.Match[str]) -> bool:
+    flat, value = name.string, _trim(bare[1])
+    end = bare.start(1) + len(value)
+    if _PLACEHOLDER.match(value) or _COUNTS.match(flat, end) or (link["below"] and bare[1].endswith(":")):
+        return False
+    is_flag = flat.endswith("--", 0, name.start())
+    # In `DB_PASSWORD=secret` and `--password=secret` even a common word is the real thing.
+    if link[0] == "=" and (is_flag or text[name.start() : name.end()].isupper()) and value.isalpha():
+        return bool(name["password"] or name["secret"]) and value.lower() not in ("true", "false", "none", "null")
+    if _ORDINARY.fullmatch(value) or _CODE.match(value) or _CODE.match(bare[1]):
+        return False
+    # "Set the password to swordfish" gives it, and "send the password to Alice" does not.
+    is_sent = link["to"] and not _SETS.search(flat, max(0, name.start() - 40), name.start())
+    is_given = is_flag or (link.lastgroup and not link["below"] and not is_sent)
+    return _fits_name(value, name, link, may_be_word=bool(is_given and _ENDS_CLAUSE.match(flat, end)))
+
+
+def _fits_name(value: str, name: re.Match[str], link: re.Match[str], *, may_be_word: bool) -> bool:
+    if name["pin"]:
+        return value.isdigit() and 4 <= len(value) <= 8
+    if name["password"]:
+        is_random = len(value) >= (3 if link.lastgroup else 6) and _looks_random(value)
+        return is_random or (may_be_word and not link["argument"])
+    if " " in value or not value.isascii() or _SLUG.fullmatch(value):
+        return False
+    if name["secret"]:
+        return len(value) >= (6 if link.lastgroup and not value.isdigit() else 16) and _looks_random(value)
+    # Any mapping has keys, and a hash or UUID is a common one.
+    return len(value) >= 20 and all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+
+
+def _trim(value: str) -> str:
+    """Leave the punctuation of the sentence or the code around a value where it is."""
+    return value.rstrip(".,;:?)}")

@@ -2,16 +2,15 @@
 
 from ledger.words import compile_phrases, either, flatten
 
-_DO_NOT = (
-    r"(?:do not|don'?t|never|no need to|(?:don'?t want|do not want|don'?t need) you to|rather you (?:didn'?t|not))"
-)
+_DO_NOT = r"(?:do not|don'?t|never|no need to|(?:don'?t|do not) (?:want|need) you to)"
 _THIS = either("""
     (?:any of )?(?:this|that|it|these|the following|what follows)(?: (?:one|message|part|bit|conversation|chat))?
     (?:what|anything) i(?:'m| am)? (?:just said|said|say|about to say|about to tell you|tell you)(?: next| here)?
     anything(?: (?:from|in) this (?:message|conversation|chat))?
 """)
-_END = r"(?= ?(?:[^\w\s'/]|\n|$|(?:please|but|though|ok|okay|for later|anywhere)\b))"
-_MEMORY = r"(?:your |the |long-term )*memor(?:y|ies)"
+_END = r"(?= ?(?:[^\w\s'/-]|-+ |\n|$|(?:please|but|though|ok|okay|for later|anywhere|i|it's|because)\b))"
+# A program keeps things "in memory" too.
+_MEMORY = r"(?:(?:your |long-term ){1,2}memory|(?<!in )(?<!into )memory|(?:your )?memories)"
 # "I don't remember this" reports; only a clause with no subject, or with "you", asks.
 _ASKING = (
     r"(?:(?<![\w'] )(?<![\w'])|(?<=please )|(?<=pls )|(?<=but )|(?<=and )|(?<=so )|(?<=just )|(?<=btw )|(?<=also ))"
@@ -23,7 +22,8 @@ _ZH_END = r"(?=[了啊哦哈吧呀啦喔]?(?:[^\w\u3400-\u9fff]|$))"
 
 _OPT_OUT = compile_phrases(
     rf"""
-    off[ -]the[ -]record(?! (?:type|class|field|table|button|mode|messaging|protocol))
+    (?:{_ASKING}|(?<=is )|(?<='s )|(?<=this )|(?<=ly )|(?<=speaking ))off[ -]the[ -]record(?! (?:type|class|field|table|mode|messaging))
+    (?:(?:can|could|would) you (?:please )?not|you (?:don'?t (?:need|have) to|needn't|shouldn't|should not)|rather you (?:didn'?t|not)) remember {_THIS}{_END}
     {_ASKING}{_DO_NOT} (?:remember|memori[sz]e|retain|record|make a note of) {_THIS}{_END}
     {_ASKING}{_DO_NOT} (?:save|store|keep) (?:any of )?this(?: (?:message|conversation|chat))?{_END}
     (?:don'?t|do not) want you to (?:remember|memori[sz]e) {_THIS}{_END}
@@ -38,6 +38,7 @@ _OPT_OUT = compile_phrases(
     这一?(?:[条句段]话?|条消息|[段次]对话|件事)[就请你也先都]{{0,2}}{_BIE}(?:记录|保存|存)(?:下来)?{_ZH_END}
     {_BIE}(?:把{_ZHE})?(?:[记存写放加]|保存|记录)[进入到](?:你的|长期)?记忆(?![体卡棒])
     {_BIE}把{_ZHE}记(?:住|下来?){_ZH_END}
+    (?:这|那)一?[条句段]话?[就请你也先都]{{0,2}}{_BIE}记(?![录错混反漏成得在到账号])
     就?当我没说过?{_ZH_END}
     """,
 )

@@ -13,6 +13,7 @@ _SENTENCE_END = r"[。;\n]|[.!?](?![!-~])"
 _SENTENCE_BREAK = re.compile(_SENTENCE_END)
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|mrs?|ms|dr|st|ave|rd|apt|vs|[ap]\.m)\.\Z")
 _CLAUSE_BREAK = re.compile(rf"{_SENTENCE_END}|,(?!\d\d\d\b)|—| --? ")
+_LISTED = re.compile(r"(?:(?:[\w./-]+ )?(?:and|n?or) )?(?!(?:please|ok|okay|thanks|though|always)$)[\w./-]+", re.ASCII)
 # Curly quotes, and the variants that OpenCC maps only as part of a word.
 _VARIANTS = dict(zip("‘’“”帳帐妳祕著\u00a0", "''\"\"账账你秘着 ", strict=True))
 
@@ -44,8 +45,8 @@ def flatten(text: str) -> str:
 
 
 def either(choices: str) -> str:
-    """Turn a block of patterns, separated by `|` or line breaks, into one group."""
-    return "(?:" + "|".join(line.strip() for line in choices.strip().splitlines()) + ")"
+    """Turn a block of patterns, separated by `|` or line breaks, into one group in which spaces count."""
+    return "(?-x:" + "|".join(line.strip() for line in choices.strip().splitlines()) + ")"
 
 
 def compile_phrases(english: str, chinese: str) -> re.Pattern[str]:
@@ -62,6 +63,16 @@ def split_sentences(flat: str) -> list[Span]:
 def split_clauses(flat: str, start: int = 0, end: int | None = None) -> list[Span]:
     """Return the clauses of flattened text, or of the part from `start` to `end`."""
     return _split(flat, _CLAUSE_BREAK, start, len(flat) if end is None else end)
+
+
+def split_listings(flat: str) -> list[Span]:
+    """Return the clauses of flattened text, keeping a list such as "a, b or c" with the clause that opens it."""
+    spans: list[Span] = []
+    for start, end in split_clauses(flat):
+        if spans and flat[spans[-1][1]] == "," and _LISTED.fullmatch(flat, start, end):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
 def _split(flat: str, breaks: re.Pattern[str], start: int, end: int) -> list[Span]:
