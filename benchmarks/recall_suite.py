@@ -1,10 +1,10 @@
 """Recall suites: one store a line, with its documents and the queries that should find them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean, quantiles
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 
 class Doc(TypedDict):
@@ -25,14 +25,24 @@ class Store(TypedDict):
     queries: list[Question]
 
 
+class Answer(NamedTuple):
+    found: list[str]
+    relevant: list[str]
+    seconds: float
+
+
 def read_suite(path: Path) -> list[Store]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
-def measure_recall(answers: Iterable[tuple[list[str], list[str]]], limit: int) -> float:
-    """The share of a query's relevant documents among its first hits, averaged over (found, relevant) pairs."""
-    return round(mean(mean(name in found[:limit] for name in relevant) for found, relevant in answers), 3)
+def summarize(answers: Sequence[Answer]) -> dict[str, float]:
+    """Recall at k is the share of a query's relevant documents among its first k hits, averaged over queries."""
+    recall = {
+        f"r{k}": round(mean(mean(name in found[:k] for name in relevant) for found, relevant, _ in answers), 3)
+        for k in (5, 10)
+    }
+    return recall | measure_times([answer.seconds for answer in answers])
 
 
 def measure_times(seconds: Sequence[float]) -> dict[str, float]:

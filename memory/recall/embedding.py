@@ -17,7 +17,6 @@ Floats = NDArray[np.float32]
 # Raise it when a text would get another vector than before, and stored vectors are made again.
 _RECIPE = 1
 _MOST_TOKENS = 192
-_EVERYDAY = Path(__file__).with_name("everyday.txt")
 
 
 class Model:
@@ -44,7 +43,8 @@ class Model:
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         self._encoder = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
         # All of the model's vectors lean one way. Without that lean, unrelated texts score about zero.
-        self._center = np.mean([self.encode(text) for text in _EVERYDAY.read_text("utf-8").splitlines()], axis=0)
+        self._center = np.mean([self.encode(text) for text in _read_samples("everyday.txt")], axis=0)
+        self._idle_talk = self.embed_units(_read_samples("idle.txt"))
 
     def split(self, text: str) -> list[int]:
         """The token ids of the beginning of a text."""
@@ -55,6 +55,10 @@ class Model:
         """False for hashes, codes and nonsense, in which every word falls apart into three tokens or more."""
         return is_unspaced(text) or any(len(self._tokenizer.encode_ordinary(f" {word}")) < 3 for word in text.split())
 
+    def rate_idleness(self, vector: Floats) -> float:
+        """Its likeness to the nearest few samples of small talk and trivia, which need no memory."""
+        return float(np.sort(self._idle_talk @ vector)[-3:].mean())
+
     def encode(self, text: str) -> Floats:
         """The model's own unit vector."""
         words = self._words[self.split(text)].astype(np.float32)
@@ -62,7 +66,7 @@ class Model:
         return vector / np.linalg.norm(vector)
 
     def embed(self, text: str) -> Floats:
-        """What sets the text apart from everyday talk. The vector is short for small talk, about 0.5 for a topic."""
+        """What sets the text apart from everyday talk. The vector's length is about 0.5, and less for bland text."""
         vector: Floats = self.encode(text) - self._center
         return vector
 
@@ -70,6 +74,10 @@ class Model:
         vectors = np.array([self.embed(text) for text in texts], np.float32).reshape(-1, self.dimensions)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
+
+
+def _read_samples(name: str) -> list[str]:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
 
 
 _loading = threading.Lock()

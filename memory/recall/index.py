@@ -180,10 +180,6 @@ class Selection:
         return np.asarray(self.lengths / max(self.lengths.mean(), 1), np.float32)
 
     @cached_property
-    def log_lengths(self) -> Floats:
-        return np.asarray(np.log1p(self.lengths), np.float32)
-
-    @cached_property
     def thread_starts(self) -> Ints:
         return np.flatnonzero(np.diff(self.threads, prepend=-1))
 

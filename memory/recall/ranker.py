@@ -17,15 +17,14 @@ from memory.recall.tokens import FRAGMENT, fold, is_unspaced, tokenize, weigh
 WEIGHTS = {
     "meaning": 28.92,  # likeness of the vectors
     "foreign": -1.68,  # in another script, with no word in common
-    "foreign_meaning": 17.72,  # likeness again for those, as it runs lower between languages
+    "foreign_meaning": 17.75,  # likeness again for those, as it runs lower between languages
     "commonplace": -6.85,  # likeness to the rest of the store: such a passage resembles every query a little
-    "keywords": 4.15,  # BM25, discounted where the vectors have seen the match too
+    "keywords": 4.16,  # BM25, discounted where the vectors have seen the match too
     "nearby": 3.22,  # in a conversation, the query's terms in the passage or its neighbours
     "answer": 0.23,  # how well the question just before it matches
     "conversation": 0.62,  # how much better its conversation's best passage matches
-    "opening": 2.0,  # early in its conversation, where people state their business
+    "opening": 2.01,  # early in its conversation, where people state their business
     "date": 2.34,  # said in or just after the period that the query names
-    "length": 0.02,
     "asks": -0.86,  # a question seldom holds the answer
 }
 
@@ -44,6 +43,7 @@ class Query:
     text: str
     vector: Floats | None
     today: date
+    idleness: float = 0  # its likeness to small talk
     garbled: bool = False  # the model knows none of its words, so its vector says little
 
 
@@ -54,7 +54,7 @@ class Ranking:
         self.selection, self.query = selection, query
         # Whether a whole word of the query is there, or failing that a good share of its characters.
         self.shares_words: NDArray[np.bool_] = np.zeros(selection.size, np.bool_)
-        self.signals = {"length": selection.log_lengths, "asks": selection.asks.astype(np.float32)}
+        self.signals = {"asks": selection.asks.astype(np.float32)}
         self.likeness = self.keywords = self._zeros()
         self._match_keywords(query.text)
         self._match_dates(query)

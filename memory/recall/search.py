@@ -64,7 +64,8 @@ def rank(**options: Unpack[Options]) -> list[int]:
 def prepare_query(text: str) -> Query:
     """Call it before taking an index's lock: embedding is most of a search's time."""
     if model := embedding.get_model():
-        return Query(text, model.embed(text), timezone.localdate(), garbled=not model.knows_words(text))
+        vector = model.embed(text)
+        return Query(text, vector, timezone.localdate(), model.rate_idleness(vector), not model.knows_words(text))
     return Query(text, None, timezone.localdate())
 
 
