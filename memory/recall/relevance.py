@@ -14,7 +14,7 @@ _KEYWORDS_ALONE = 0.4
 _FIRST, _FIRST_IF_GARBLED = 0.85, 1.5
 _NEXT_HIT, _NEXT_LINE = 0.45, 0.55
 # Likeness to small talk beyond this raises the bar. A briefing is the stricter, as nobody asked for it.
-_HIT_IDLENESS, _LINE_IDLENESS = 0.16, 0.12
+_HIT_IDLENESS, _LINE_IDLENESS = 0.15, 0.11
 # How far below the best score a hit, and a line of a briefing, may be.
 _HIT_RANGE, _LINE_RANGE = 9.0, 4.0
 
@@ -43,7 +43,8 @@ def _weigh_evidence(ranking: Ranking, *, idleness_allowed: float) -> tuple[Float
     """
     size, query = ranking.selection.size, ranking.query
     chance = 0.05 * math.sqrt(2 * math.log(size + 8))
-    bar = max(_FIRST_IF_GARBLED if query.garbled else _FIRST, 1 + (query.idleness - idleness_allowed) / chance)
     # A query that resembles everything has that much less to say about any one passage.
     allowance = max(0, float(ranking.likeness.sum()) / (size + 5)) / 2
-    return (ranking.likeness + _KEYWORD_WORTH * ranking.keywords) / chance, bar + allowance / chance
+    floor = chance * (_FIRST_IF_GARBLED if query.garbled else _FIRST) + allowance
+    bar = max(floor, chance + query.idleness - idleness_allowed)
+    return (ranking.likeness + _KEYWORD_WORTH * ranking.keywords) / chance, bar / chance
