@@ -15,6 +15,7 @@ from review.local.splitting import Span, clauses, foreign_spans, sentences
 _QUESTION = re.compile(r"[?？]|[吗嗎呢][。\s]*$")
 # People speak for themselves at the two ends of a long message.
 _MOST_SENTENCES = 40
+_MOST_SPANS = 8
 _WORTH_ASKING = 0.4
 
 
@@ -25,18 +26,17 @@ def find_change(
     own = find_own_sentences(message) if memories else []
     found: list[tuple[Span, Match]] = []
     for index, memory in enumerate(memories):
-        for start, end in islice(propose_spans(message, own, memory), 8):
-            around = find_surroundings(message, start, end)
-            doubts = focus(read(memory[:LONGEST]), read(message[start:end])).cues & UNSETTLED
-            if not doubts and (matched := match(message[start:end], around, index, memory, network)):
-                found.append(((start, end), matched))
+        for start, end in islice(propose_spans(message, own, memory), _MOST_SPANS):
+            if not focus(read(memory[:LONGEST]), read(message[start:end])).cues & UNSETTLED:
+                matched = match(message[start:end], find_surroundings(message, start, end), index, memory, network)
+                if matched.relation.verdict == "same" or matched.odds.conflict >= _WORTH_ASKING:
+                    found.append(((start, end), matched))
     if not found:
         return None
-    (start, end), best = max(found, key=lambda pair: max(pair[1].odds.conflict, pair[1].odds.same))
-    relation = decide([matched for (a, b), matched in found if a < end and start < b])
-    if relation.verdict == "separate" or (relation.verdict == "unsure" and best.odds.conflict < _WORTH_ASKING):
-        return None
-    start, end = next(span for span, m in found if m.index == relation.index and span[0] < end and start < span[1])
+    (start, end), _ = max(found, key=lambda pair: (pair[1].relation.verdict != "same", pair[1].odds.conflict))
+    rivals = [(span, matched) for span, matched in found if span[0] < end and start < span[1]]
+    relation = decide([matched for _, matched in rivals])
+    start, end = next(span for span, matched in rivals if matched.relation.index == relation.index)
     return start, end, relation
 
 

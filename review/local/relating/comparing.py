@@ -60,8 +60,10 @@ def find_narrowed(text: Reading, other: Reading, *, step: int = 1) -> set[str]:
 
 
 def is_ban(text: Reading) -> bool:
-    """Whether the first clause that says anything turns something down."""
-    return next((any(term.rejected for term in part.terms) for part in text.split() if part.terms), False)
+    """Whether the first clause that says anything turns something down, with no other value in its place."""
+    opening = next((part.terms for part in text.split() if part.terms), [])
+    rejected = {term.kind for term in opening if term.rejected}
+    return bool(rejected) and not any(term.kind in rejected for term in text.select("value") if not term.rejected)
 
 
 def drop_reasons(text: Reading) -> Reading:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from review.local.relating.comparing import is_ban, weigh
-from review.local.relating.reading import Reading, read
+from review.local.relating.reading import CHANGES, Reading, read
 from review.local.splitting import clauses
 
 _JOINT = re.compile(r"(?= and )|(?=[、]|并且|並且|而且)")
@@ -34,7 +34,7 @@ def _adds_rule(piece: Reading, rule: Reading) -> bool:
     if not _states_rule(piece) or piece.clauses[0][0].kind == "reason" or "except" in piece.cues:
         return False
     fresh = weigh(term for term in piece.terms if term.name not in rule.names)
-    if is_ban(piece) != is_ban(rule):
+    if is_ban(piece) != is_ban(rule) or piece.cues & CHANGES:
         kinds = {term.kind for term in rule.select("value")}
         return fresh >= 2 and not any(term.kind in kinds for term in piece.select("value"))
     return fresh >= 1.5

@@ -73,7 +73,7 @@ def find_distractors(pair: Pair, memories: list[str]) -> list[str]:
     def is_unrelated(memory: str) -> bool:
         other = read(memory)
         shared = weigh_shared(other, own) + any(term.kind in choices for term in other.select("value"))
-        return shared < min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) and memory != pair.message
+        return shared < min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) and memory not in pair.message
 
     unrelated = filter(is_unrelated, _sample(memories, pair.message))
     return sorted(unrelated, key=lambda memory: -weigh_shared(read(memory), said))[:DISTRACTORS]

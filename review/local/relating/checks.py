@@ -1,0 +1,113 @@
+"""The checks that can veto the network: nothing is merged or retired on its odds alone."""
+
+import re
+from typing import Literal
+
+from ledger.words import compile_phrases, flatten
+from review.limits import find_conditions, find_exceptions, is_hedged, is_task_limited
+from review.local.relating.comparing import (
+    OPEN_KINDS,
+    differ_in_scope,
+    find_narrowed,
+    find_rival_kinds,
+    find_unmatched,
+    find_withdrawn,
+    focus,
+    get_family,
+    is_ban,
+    weigh,
+)
+from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
+from review.local.relating.rules import split_rules
+
+_LIMITING_CUES = UNSETTLED | {"when", "except", "only", "or", "allow", "pointing", "past", "others"}
+# Any rule may hold one of these, so a new one says nothing of which rule is meant.
+_COMMON_KINDS = OPEN_KINDS | {"number", "weekday", "month", "colour", "means", "indent", "language", "format"}
+_SIGN = re.compile(r"[<>=≤≥$€£¥+*~^&|]+|(?<!\w)-(?=\d)")
+_SPEAKER, _LISTENER = compile_phrases("i|me|my", "我(?!们)"), compile_phrases("you|your", "你")
+
+
+def is_verbatim(memory: str, statement: str) -> bool:
+    before, after = (flatten(text).rstrip(" .!。\n").split() for text in (memory, statement))
+    return before == after
+
+
+def adds_nothing(rule: str, statement: str) -> bool:
+    """Whether every term, stance and limit of the statement is in the rule, and nothing that narrows it is missing."""
+    old, new = read(rule), read(statement)
+    # "pytest, not unittest" adds nothing to "pytest".
+    contrasted = set() if is_ban(new) else {term.kind for term in old.select("value") if not term.rejected}
+    if any(not (term.rejected and term.kind in contrasted) for term in find_unmatched(new, old)):
+        return False
+    if any(term.role != "topic" and not term.rejected for term in find_unmatched(old, new)):
+        return False
+    if is_ban(old) != is_ban(new) or (not is_ban(old) and (find_withdrawn(old, new) or find_withdrawn(new, old))):
+        return False
+    return (
+        _list_values(old, new) == _list_values(new, old)
+        and old.cues & _LIMITING_CUES == new.cues & _LIMITING_CUES
+        and set(_SIGN.findall(flatten(rule))) == set(_SIGN.findall(flatten(statement)))
+        and not _swaps_roles(rule, statement)
+    )
+
+
+def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
+    """Whether the statement is settled, is about this rule, changes it, and leaves no other rule of the memory behind."""
+    old = read(rule)
+    new = focus(old, read(statement))
+    if (new.cues - old.cues) & UNSETTLED or is_hedged(statement) or is_task_limited(statement):
+        return False
+    if "addition" in new.cues and not new.cues & CHANGES:
+        return False
+    if "when" in new.cues - old.cues and find_conditions(statement):
+        return False
+    return (
+        _has_same_subject(old, new, read(around))
+        and _differs(old, new)
+        and all(other == rule or _is_covered(read(other), new) for other in split_rules(memory))
+    )
+
+
+def choose_mode(rule: str, statement: str) -> Literal["value", "replace"]:
+    """A new value keeps the old limits, unless the words set their own, lift them, or turn the rule round."""
+    old, new = read(rule), read(statement)
+    before, after = ({*find_conditions(text), *find_exceptions(text)} for text in (rule, statement))
+    lifts_limits = before and new.cues & {"except", "everywhere"}
+    reverses = is_ban(old) != is_ban(new) and not find_rival_kinds(old, new)
+    return "replace" if after - before or lifts_limits or reverses else "value"
+
+
+def _list_values(text: Reading, other: Reading) -> list[str]:
+    """Order counts among values of one kind: "Lee reviews Dana" is not "Dana reviews Lee"."""
+    shared = [term for term in text.select("value") if term.name in other.names and not term.rejected]
+    return [term.name for term in sorted(shared, key=get_family)]
+
+
+def _swaps_roles(rule: str, statement: str) -> bool:
+    before, after = ([bool(who.search(flatten(text))) for who in (_SPEAKER, _LISTENER)] for text in (rule, statement))
+    return before != after and before == after[::-1]
+
+
+def _has_same_subject(old: Reading, new: Reading, around: Reading) -> bool:
+    withdrawn = find_withdrawn(old, around)
+    if differ_in_scope(old, new) and not any(term.role == "scope" for term in withdrawn):
+        return False
+    if find_narrowed(old, new) & find_narrowed(new, old) & {term.name for term in old.terms if term.subject}:
+        return False
+    topic = old.select("topic", "word", "scope")
+    shared = weigh(term for term in topic if term.name in around.names)
+    names_value = any(term.name in around.names for term in old.select("value") if term.kind in OPEN_KINDS)
+    choices = find_rival_kinds(old, new) | {get_family(term) for term in withdrawn if term.role == "value"}
+    if not topic:
+        return bool(choices - {"number"}) or names_value or bool(old.names & around.names)
+    return shared >= max(0.25 * weigh(topic), min(1, weigh(topic))) or names_value or bool(choices - _COMMON_KINDS)
+
+
+def _differs(old: Reading, new: Reading) -> bool:
+    extends = find_unmatched(new, old) and new.cues & {"now", "standing"}
+    return bool(find_unmatched(old, new) or find_withdrawn(old, new) or find_withdrawn(new, old) or extends)
+
+
+def _is_covered(rule: Reading, new: Reading) -> bool:
+    """Whether the statement speaks to this rule of the memory as well."""
+    return bool(rule.names & new.names) and all(term.role == "value" for term in find_unmatched(rule, new))
