@@ -24,6 +24,7 @@ _LIMITING_CUES = UNSETTLED | {"when", "except", "only", "or", "allow", "pointing
 # Any rule may hold one of these, so a new one says nothing of which rule is meant.
 _COMMON_KINDS = OPEN_KINDS | {"number", "weekday", "month", "colour", "means", "indent", "language", "format"}
 _SIGN = re.compile(r"[<>=≤≥$€£¥+*~^&|]+|(?<!\w)-(?=\d)")
+_SEQUENCE = compile_phrases("before|after|first|then|over|than|into|from(?! now)", "先|之前|之后|比|从")
 _SPEAKER, _LISTENER = compile_phrases("i|me|my", "我(?!们)"), compile_phrases("you|your", "你")
 
 
@@ -43,8 +44,9 @@ def adds_nothing(rule: str, statement: str) -> bool:
         return False
     if is_ban(old) != is_ban(new) or (not is_ban(old) and (find_withdrawn(old, new) or find_withdrawn(new, old))):
         return False
+    in_sequence = bool(_SEQUENCE.search(flatten(f"{rule} {statement}")))
     return (
-        _list_values(old, new) == _list_values(new, old)
+        _list_ordered(old, new, in_sequence) == _list_ordered(new, old, in_sequence)
         and old.cues & _LIMITING_CUES == new.cues & _LIMITING_CUES
         and set(_SIGN.findall(flatten(rule))) == set(_SIGN.findall(flatten(statement)))
         and not _swaps_roles(rule, statement)
@@ -52,7 +54,7 @@ def adds_nothing(rule: str, statement: str) -> bool:
 
 
 def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
-    """Whether the statement is settled, is about this rule, changes it, and leaves no other rule of the memory behind."""
+    """Whether the statement is settled, is about this rule, changes it, and loses no other rule of the memory."""
     old = read(rule)
     new = focus(old, read(statement))
     if (new.cues - old.cues) & UNSETTLED or is_hedged(statement) or is_task_limited(statement):
@@ -68,6 +70,18 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
     )
 
 
+def is_terse_change(memory: str, statement: str) -> bool:
+    """Whether the statement names only a new value, of a kind that the memory could hold."""
+    old, new = read(memory), read(statement)
+    kinds = {get_family(term) for term in new.select("value")} - OPEN_KINDS
+    return (
+        bool(new.cues & (CHANGES | {"correction"}))
+        and 0 < weigh(new.terms) <= 2
+        and not any(term.subject or term.rejected or term.role == "topic" for term in new.terms)
+        and (not kinds or not old.select("value") or bool(find_rival_kinds(old, new)) or "name" in map(get_family, old.terms))
+    )
+
+
 def choose_mode(rule: str, statement: str) -> Literal["value", "replace"]:
     """A new value keeps the old limits, unless the words set their own, lift them, or turn the rule round."""
     old, new = read(rule), read(statement)
@@ -77,10 +91,11 @@ def choose_mode(rule: str, statement: str) -> Literal["value", "replace"]:
     return "replace" if after - before or lifts_limits or reverses else "value"
 
 
-def _list_values(text: Reading, other: Reading) -> list[str]:
-    """Order counts among values of one kind: "Lee reviews Dana" is not "Dana reviews Lee"."""
-    shared = [term for term in text.select("value") if term.name in other.names and not term.rejected]
-    return [term.name for term in sorted(shared, key=get_family)]
+def _list_ordered(text: Reading, other: Reading, in_sequence: bool) -> list[str]:
+    """The terms whose order counts: all in a sequence ("lint before tests"), else the values of each kind."""
+    shared = [term for term in text.terms if term.name in other.names and not term.rejected]
+    values = sorted((term for term in shared if term.role == "value"), key=get_family)
+    return [term.name for term in (shared if in_sequence else values)]
 
 
 def _swaps_roles(rule: str, statement: str) -> bool:

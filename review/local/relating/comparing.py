@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from review.local.relating.reading import CHANGES, Reading, Term
+from review.local.relating.reading import ANNOUNCES, CHANGES, Reading, Term
 
 # Values that may as well name the subject of a rule as its choice.
 OPEN_KINDS = frozenset({"name", "literal", "code", "system", "period", "daypart"})
@@ -35,6 +35,19 @@ def find_rival_kinds(old: Reading, new: Reading) -> set[str]:
 def differ_in_scope(old: Reading, new: Reading) -> bool:
     """Whether they name different environments, tiers, audiences or the like."""
     return bool(_find_contrasts(old.select("scope"), new.select("scope")))
+
+
+def are_siblings(old: Reading, new: Reading) -> bool:
+    """Whether they say one thing of two items: "service-12 is on port 8012", "service-13 is on port 8013"."""
+    if new.cues & ANNOUNCES or len(old.terms) != len(new.terms):
+        return False
+    changed = [(at, a, b) for at, (a, b) in enumerate(zip(old.terms, new.terms, strict=True)) if a.name != b.name]
+    if not changed:
+        return False
+    at, before, after = changed[0]
+    is_label = before.subject and after.subject and before.kind == after.kind and at < len(old.terms) - 1
+    # A name or number may be the value itself ("Priya is on call"), unless something further on differs too.
+    return is_label and (before.kind == "literal" or (before.kind in ("name", "number") and changed[-1][0] > at + 1))
 
 
 def find_withdrawn(old: Reading, new: Reading) -> list[Term]:

@@ -16,9 +16,10 @@ from review.local.relating.comparing import (
     is_ban,
     weigh,
 )
-from review.local.relating.reading import CHANGES, Reading, Term
+from review.local.relating.reading import ANNOUNCES, CHANGES, Reading, Term
 
-_CUES = ["changed", "change", "swap", "drop", "dropped", "allow", "now", "standing", "always", "correction", "addition", "repeat", "when", "except", "passing", "pointing", "unsettled", "others", "past", "task", "done", "new", "trouble", "everywhere", "only"]
+_CUES = """changed change swap drop dropped allow now standing always correction addition repeat when except passing
+    pointing unsettled others past task done new trouble everywhere only""".split()  # noqa: SIM905
 _NEARBY_CUES = (
     "addition",
     "now",
@@ -45,7 +46,7 @@ def describe_pair(old: Reading, said: Reading, around: Reading) -> dict[str, flo
         | _describe_stance(old, new, around)
         | {f"cue {cue}": float(cue in new.cues) for cue in _CUES}
         | {f"nearby {cue}": float(cue in around.cues - new.cues) for cue in _NEARBY_CUES}
-        | {"any change": float(bool(around.cues & (CHANGES | {"now", "standing", "correction"})))}
+        | {"any change": float(bool(around.cues & ANNOUNCES))}
         | {"nearby change": float(bool(CHANGES & (around.cues - new.cues))), "old when": float("when" in old.cues)}
     )
 

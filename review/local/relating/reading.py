@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
@@ -12,40 +13,32 @@ import Stemmer
 
 from ledger.words import HAN
 from memory.recall.tokens import fold
+from review.quantities import Quantity, find_quantities
 
-Role = Literal["value", "scope", "topic", "word", "cue", "measure", "break"]
+Role = Literal["value", "scope", "topic", "word", "cue", "break"]
 
 # Paths, addresses, versions and clock times stay whole.
 _LITERAL = r"(?<![a-z0-9_.-])(?:[#@.][a-z0-9][a-z0-9_-]*+|[a-z0-9][a-z0-9_-]*+(?:(?:[./:@]{1,3}[a-z0-9_-]++)++/?|/))"
-_TOKEN = re.compile(rf"{_LITERAL}|\d++(?:,\d\d\d)*+|[^\W\d_{HAN}][^\W_{HAN}]*+(?:\+\+|#)?|[{HAN}%,;:.!?。—\n]")
+_NUMBERED = r"(?<![a-z])[a-z]++[-_#]\d++(?![a-z.])"
+_TOKEN = re.compile(rf"{_LITERAL}|{_NUMBERED}|\d++(?:,\d\d\d)*+|[^\W\d_{HAN}][^\W_{HAN}]*+(?:\+\+|#)?|[{HAN},;:.!?。—\n]")
+# A capital inside a sentence or a word, or one that opens a sentence about a person.
 _CAPITALISED = re.compile(
-    r"(?<=[^.!?:\s] )[A-Z][A-Za-z]+|[A-Z][a-z]*[A-Z][A-Za-z]*|\b[A-Z][a-z]+(?= (?:has|will|owns|reviews|left|handles|approves|takes|took|is on call)\b)"
+    r"(?<=[^.!?:\s] )[A-Z][A-Za-z]+|\b[A-Z][a-z]*[A-Z][A-Za-z]*"
+    r"|\b[A-Z][a-z]+(?= (?:has|will|owns|reviews|left|handles|approves|manages|takes|took|is on call)\b)"
 )
-_DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,9})?")
 _HAN = re.compile(f"[{HAN}]")
-_DIGITS = {char: at for at, char in enumerate("零一二三四五六七八九")} | {"两": 2}
-_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_NUMBER_WORDS = {
-    word: str(at)
-    for at, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())  # noqa: SIM905
-} | {
-    "fifteen": "15",
-    "twenty": "20",
-    "thirty": "30",
-    "forty": "40",
-    "fifty": "50",
-    "sixty": "60",
-    "ninety": "90",
-    "twice": "2",
-}
 # Their stems mean something else.
-_UNSTEMMED = frozenset({"production", "development", "windows", "staging", "maximum", "minimum"})
+_UNSTEMMED = frozenset({"production", "development", "windows", "staging", "daily", "weekly", "monthly", "yearly"})
 _LONGEST_ENTRY = 6  # tokens
 
 CHANGES = frozenset({"changed", "change", "swap", "drop", "dropped"})
+ANNOUNCES = CHANGES | {"now", "standing", "correction"}
 UNSETTLED = frozenset({"passing", "unsettled", "trouble"})
 # The subject of a clause ends at the first of these.
 _PREDICATES = CHANGES | {"verb", "not", "now", "from", "to", "allow", "always"}
+# The cues that open a rejection, each with those that end it: "swapped X for Y", "from X to Y".
+_TURNS = frozenset({"changed", "change", "and", "except"})
+_ENDS_REJECTION = {"not": _TURNS, "drop": _TURNS | {"to"}, "swap": _TURNS | {"to", "for"}, "from": _TURNS | {"to", "for"}}
 
 
 @dataclass(frozen=True)
@@ -88,11 +81,11 @@ def read(text: str) -> Reading:
     proper = {word.casefold() for word in _CAPITALISED.findall(text)}
     clauses: list[tuple[Term, ...]] = []
     clause: list[Term] = []
-    for term in [*_join_numbers(_scan(_TOKEN.findall(fold(text)), proper, bool(_HAN.search(text)))), Term("break", "")]:
+    for term in [*_scan(fold(text), proper), Term("break", "")]:
         if clause and (term.role == "break" or term.kind == "reason"):
             clauses.append(tuple(_mark_rejected(_mark_subject(clause))))
             clause = []
-        if term.role != "break":
+        if term.role != "break" and term.kind != "filler":
             clause.append(term)
     return Reading(tuple(clauses))
 
@@ -106,18 +99,14 @@ def _stem(word: str) -> str:
 def _load_lexicon() -> tuple[dict[tuple[str, ...], Term], dict[tuple[str, ...], Term]]:
     """The cues by their exact tokens, and everything else by stems."""
     tables = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"))
-    roles: tuple[Role, ...] = ("measure", "topic", "scope", "value", "cue")
+    roles: tuple[Role, ...] = ("topic", "scope", "value", "cue")
     exact, stemmed = {}, {}
     for role in roles:
         for kind, entries in tables[f"{role}s"].items():
             for entry in entries.split(","):
                 spellings = entry.strip().split("=")
-                factor = 1.0
-                if role == "measure":
-                    number, spellings[0] = spellings[0].split()
-                    factor = float(number)
                 for tokens in map(_TOKEN.findall, spellings):
-                    term = Term(role, _stem(spellings[0]), kind, factor)
+                    term = Term(role, _stem(spellings[0]), kind)
                     if role == "cue":
                         exact[tuple(tokens)] = term
                     else:
@@ -125,23 +114,47 @@ def _load_lexicon() -> tuple[dict[tuple[str, ...], Term], dict[tuple[str, ...], 
     return exact, stemmed
 
 
-def _scan(tokens: list[str], proper: set[str], chinese: bool) -> Iterator[Term]:
+def _scan(folded: str, proper: set[str]) -> Iterator[Term]:
+    """At each token take the longest of a lexicon entry and a quantity, or else the token alone."""
     exact, stemmed = _load_lexicon()
+    found = list(_TOKEN.finditer(folded))
+    tokens, starts = [token[0] for token in found], [token.start() for token in found]
     stems = [_stem(token) for token in tokens]
+    quantities = {
+        bisect_left(starts, quantity.span[0]): quantity
+        for quantity in find_quantities(folded)
+        if _is_number(quantity, folded)
+    }
+    chinese = bool(_HAN.search(folded))
     at = 0
     while at < len(tokens):
         for end in range(min(at + _LONGEST_ENTRY, len(tokens)), at, -1):
             if term := exact.get(tuple(tokens[at:end])) or stemmed.get(tuple(stems[at:end])):
                 break
-        token = tokens[at]
-        dotted = term is None and stemmed.get(tuple(map(_stem, token.split("."))))
-        yield term or dotted or _read_unknown(token, token in proper or chinese)
+        if (quantity := quantities.get(at)) and starts[at] < quantity.span[1]:
+            last = bisect_left(starts, quantity.span[1])
+            if found[last - 1].end() <= quantity.span[1] and (last > end or not term):
+                term, end = _read_quantity(quantity), last
+        # A Latin word in a Chinese text is nearly always a name.
+        yield term or stemmed.get(tuple(map(_stem, tokens[at].split(".")))) or _read_unknown(tokens[at], chinese or tokens[at] in proper)
         at = end
 
 
+def _is_number(quantity: Quantity, folded: str) -> bool:
+    """ "One" and "an hour" count here; "a", "no" and "first" do not."""
+    has_unit = any(reading.dimension for reading in quantity.readings)
+    return quantity.is_firm or has_unit or folded[slice(*quantity.span)] in ("one", "一")
+
+
+def _read_quantity(quantity: Quantity) -> Term:
+    value, dimension = min(quantity.readings, key=lambda reading: (reading.dimension, reading.value))
+    name, *figures = (each if isinstance(each, str) else f"{each.normalize():f}" for each in (value, *quantity.figures))
+    return Term("value", f"{name} {dimension}".strip(), f"number {dimension}".strip(), alias=min(figures, default=""))
+
+
 def _read_unknown(token: str, proper: bool) -> Term:
-    if token[0].isdigit() or token in _NUMBER_WORDS:
-        return Term("value", _NUMBER_WORDS.get(token, token.replace(",", "")), "number")
+    if token[0].isdigit():
+        return Term("value", token, "number")
     if _HAN.match(token):
         return Term("word", token, weight=0.5)
     if len(token) == 1 and not token.isalpha():
@@ -149,47 +162,6 @@ def _read_unknown(token: str, proper: bool) -> Term:
     if not token.isalpha():
         return Term("value", token.rstrip("/"), "literal")
     return Term("value", _stem(token), "name") if proper else Term("word", _stem(token))
-
-
-def _join_numbers(scanned: Iterator[Term]) -> list[Term]:
-    """Turn Chinese numerals into digits, and give each number the measure that follows it."""
-    terms: list[Term] = []
-    numerals = ""
-    for term in [*scanned, Term("break", "")]:
-        if term.role == "word" and (term.name in _DIGITS or term.name in _POWERS):
-            numerals += term.name
-            continue
-        if numerals:
-            terms.append(Term("value", str(_count(numerals)), "number"))
-            numerals = ""
-        if term.role == "measure" and terms and terms[-1].name in ("half", "半"):
-            terms[-1] = Term("value", "0.5", "number")
-        elif term.role == "measure" and term.name == "hour" and not (terms and terms[-1].kind == "number"):
-            terms.append(Term("value", "1", "number"))
-        if term.role == "measure" and terms and terms[-1].kind == "number":
-            terms[-1] = _measure(terms[-1].name, term)
-        elif term.role == "measure":
-            terms.append(Term("word", term.name, weight=0.5))
-        elif term.kind != "filler":
-            terms.append(term)
-    return terms[:-1]
-
-
-def _measure(number: str, unit: Term) -> Term:
-    if unit.kind == "clock" or not _DECIMAL.fullmatch(number):
-        return Term("value", f"{number} {unit.name}", f"number {unit.kind}", alias=number)
-    return Term("value", f"{float(number) * unit.weight} {unit.kind}", f"number {unit.kind}", alias=number)
-
-
-def _count(numerals: str) -> int:
-    total = digits = 0
-    for char in numerals[:12]:
-        if char in _DIGITS:
-            digits = digits * 10 + _DIGITS[char]
-        else:
-            total = (total + digits or 1) * 10_000 if char == "万" else total + (digits or 1) * _POWERS[char]
-            digits = 0
-    return total + digits
 
 
 def _mark_subject(clause: list[Term]) -> Iterator[Term]:
@@ -212,13 +184,12 @@ def _mark_rejected(terms: Iterator[Term]) -> list[Term]:
     rejected = [False] * len(clause)
     opener = ""
     for at, kind in enumerate(kinds):
-        if clause[at].name in ("gone from", "went from"):
-            kind = "drop"
         if kind in ("dropped", "banned"):
             rejected[:at] = [True] * at
-        if kind in ("not", "drop", "swap") or (kind == "from" and {"to", "changed", "change"}.intersection(kinds[at:])):
+        leaves = kind == "from" and ("to" in kinds[at:] or not CHANGES.isdisjoint(kinds))
+        if kind in ("not", "drop", "swap") or leaves:
             opener = kind
-        elif kind in ("changed", "change", "and", "reason", "except") or (kind == "to" and opener != "not") or (kind == "for" and opener in ("swap", "from")):
+        elif kind in _ENDS_REJECTION.get(opener, ()):
             opener = ""
         rejected[at] = bool(opener)
     turn = next((at for at, kind in enumerate(kinds) if kind in ("changed", "change")), 0)

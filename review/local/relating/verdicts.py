@@ -1,14 +1,14 @@
 """Decide between keeping both, citing again, replacing and asking the owner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from review.local.relating.checks import adds_nothing, choose_mode, is_verbatim, may_replace
-from review.local.relating.comparing import find_rival_kinds, find_withdrawn, is_ban, weigh_shared
+from review.local.relating.checks import adds_nothing, choose_mode, is_terse_change, is_verbatim, may_replace
+from review.local.relating.comparing import are_siblings, find_rival_kinds, find_withdrawn, is_ban, weigh_shared
 from review.local.relating.features import describe_pair
 from review.local.relating.network import Network, Odds, load_network
-from review.local.relating.reading import Reading, read
+from review.local.relating.reading import ANNOUNCES, Reading, read
 from review.local.relating.rules import split_rules
 from review.local.splitting import sentences
 
@@ -20,11 +20,15 @@ _CLOSE_SECOND = 0.15
 
 @dataclass(frozen=True)
 class Relation:
-    """`index` names the memory. In mode "value" a replacement keeps the old conditions, exceptions and expiry."""
+    """`index` names the memory. In mode "value" a replacement keeps the old conditions, exceptions and expiry.
+
+    `stated` is true when the words say outright that something changes ("instead", "no longer", "改成").
+    """
 
     verdict: Literal["separate", "same", "replaces", "unsure"]
     index: int | None = None
     mode: Literal["value", "replace"] = "value"
+    stated: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,14 @@ class Match:
 
 
 def relate(statement: str, memories: Sequence[str], *, message: str = "", network: Network | None = None) -> Relation:
-    """Say whether a lasting statement repeats, replaces or stands beside the memories. `message` is the text around it."""
+    """Say whether a lasting statement, found in `message`, repeats, replaces or stands beside the memories."""
     start = message.find(statement)
     around = statement[:LONGEST] if start < 0 else find_surroundings(message, start, start + len(statement))
-    return decide([match(statement, around, index, memory, network) for index, memory in enumerate(memories)])
+    relation = decide([match(statement, around, index, memory, network) for index, memory in enumerate(memories)])
+    # "Actually, use Koin" shares nothing with its memory, but with only one at hand it may well mean that one.
+    if relation.index is None and len(memories) == 1 and is_terse_change(memories[0][:LONGEST], statement[:LONGEST]):
+        return Relation("unsure", 0, stated=True)
+    return relation
 
 
 def find_surroundings(message: str, start: int, end: int) -> str:
@@ -67,18 +75,19 @@ def match(statement: str, around: str, index: int, memory: str, network: Network
     candidates = {
         rule: (network or load_network()).predict(describe_pair(read(rule), new, nearby))
         for rule in split_rules(memory[:LONGEST])
-        if may_concern(read(rule), nearby)
+        if may_concern(read(rule), nearby) and not are_siblings(read(rule), new)
     }
     if not candidates:
         return Match(Relation("separate"), Odds(1, 0, 0, 0))
     rule, odds = max(candidates.items(), key=lambda item: (item[1].conflict >= _ASK, -item[1].separate))
     if is_whole and odds.same >= _SAME and adds_nothing(rule, statement):
         return Match(Relation("same", index), odds)
-    mode = choose_mode(rule, statement)
+    stated = bool(nearby.cues & ANNOUNCES or find_withdrawn(read(rule), nearby))
+    relation = Relation("unsure", index, choose_mode(rule, statement), stated)
     if is_whole and odds.conflict >= _REPLACE and may_replace(memory, rule, statement, around):
-        return Match(Relation("replaces", index, mode), odds)
+        return Match(replace(relation, verdict="replaces"), odds)
     doubt = odds.same + odds.conflict + (odds.passing / 2 if _clashes(read(rule), new) else 0)
-    return Match(Relation("unsure", index, mode) if doubt >= _ASK else Relation("separate"), odds)
+    return Match(relation if doubt >= _ASK else Relation("separate"), odds)
 
 
 def decide(matches: Sequence[Match]) -> Relation:
@@ -91,7 +100,7 @@ def decide(matches: Sequence[Match]) -> Relation:
             return found.relation
     best, *others = sorted(concerned, key=lambda found: -found.odds.conflict - found.odds.same / 2)
     if any(found.odds.conflict >= best.odds.conflict - _CLOSE_SECOND for found in others):
-        return Relation("unsure", best.relation.index, best.relation.mode)
+        return replace(best.relation, verdict="unsure")
     return best.relation
 
 

@@ -199,3 +199,35 @@ def test_any_text_gets_a_well_formed_answer(message, memories):
     if change := find_change(message, memories):
         assert 0 <= change[0] < change[1] <= len(message)
         assert change[2].index in range(len(memories))
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("service-{0} listens on port 80{0}", 12, 13),
+        ("Service {0} listens on port 80{0}.", 12, 13),
+        ("worker-{0} needs a GPU", 1, 2),
+        ("{0} 号仓库的门禁码是 77{0}", 3, 4),
+    ],
+)
+def test_one_wording_about_two_items_stays_separate(template, old, new):
+    assert relate(template.format(new), [template.format(old)]) == Relation("separate")
+
+
+@pytest.mark.parametrize(
+    ("memory", "statement"),
+    [
+        ("Use pnpm for installing packages.", "actually use bun"),
+        ("Use Hilt for dependency injection.", "actually use koin"),
+        ("每周二发版", "换成周四"),
+        ("快递发中通", "改成极兔"),
+    ],
+)
+def test_a_terse_change_is_tied_to_the_one_memory_at_hand(memory, statement):
+    relation = relate(statement, [memory])
+    assert (relation.index, relation.stated) == (0, True)
+
+
+def test_a_new_value_with_no_word_of_change_is_not_stated():
+    relation = relate("The main database is MariaDB.", ["The main database is SQLite."])
+    assert (relation.verdict, relation.stated) == ("replaces", False)
