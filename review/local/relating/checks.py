@@ -78,7 +78,12 @@ def is_terse_change(memory: str, statement: str) -> bool:
         bool(new.cues & (CHANGES | {"correction"}))
         and 0 < weigh(new.terms) <= 2
         and not any(term.subject or term.rejected or term.role == "topic" for term in new.terms)
-        and (not kinds or not old.select("value") or bool(find_rival_kinds(old, new)) or "name" in map(get_family, old.terms))
+        and (
+            not kinds
+            or not old.select("value")
+            or bool(find_rival_kinds(old, new))
+            or "name" in map(get_family, old.terms)
+        )
     )
 
 

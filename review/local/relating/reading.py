@@ -20,7 +20,9 @@ Role = Literal["value", "scope", "topic", "word", "cue", "break"]
 # Paths, addresses, versions and clock times stay whole.
 _LITERAL = r"(?<![a-z0-9_.-])(?:[#@.][a-z0-9][a-z0-9_-]*+|[a-z0-9][a-z0-9_-]*+(?:(?:[./:@]{1,3}[a-z0-9_-]++)++/?|/))"
 _NUMBERED = r"(?<![a-z])[a-z]++[-_#]\d++(?![a-z.])"
-_TOKEN = re.compile(rf"{_LITERAL}|{_NUMBERED}|\d++(?:,\d\d\d)*+|[^\W\d_{HAN}][^\W_{HAN}]*+(?:\+\+|#)?|[{HAN},;:.!?。—\n]")
+_TOKEN = re.compile(
+    rf"{_LITERAL}|{_NUMBERED}|\d++(?:,\d\d\d)*+|[^\W\d_{HAN}][^\W_{HAN}]*+(?:\+\+|#)?|[{HAN},;:.!?。—\n]"
+)
 # A capital inside a sentence or a word, or one that opens a sentence about a person.
 _CAPITALISED = re.compile(
     r"(?<=[^.!?:\s] )[A-Z][A-Za-z]+|\b[A-Z][a-z]*[A-Z][A-Za-z]*"
@@ -38,7 +40,12 @@ UNSETTLED = frozenset({"passing", "unsettled", "trouble"})
 _PREDICATES = CHANGES | {"verb", "not", "now", "from", "to", "allow", "always"}
 # The cues that open a rejection, each with those that end it: "swapped X for Y", "from X to Y".
 _TURNS = frozenset({"changed", "change", "and", "except"})
-_ENDS_REJECTION = {"not": _TURNS, "drop": _TURNS | {"to"}, "swap": _TURNS | {"to", "for"}, "from": _TURNS | {"to", "for"}}
+_ENDS_REJECTION = {
+    "not": _TURNS,
+    "drop": _TURNS | {"to"},
+    "swap": _TURNS | {"to", "for"},
+    "from": _TURNS | {"to", "for"},
+}
 
 
 @dataclass(frozen=True)
@@ -136,7 +143,11 @@ def _scan(folded: str, proper: set[str]) -> Iterator[Term]:
             if found[last - 1].end() <= quantity.span[1] and (last > end or not term):
                 term, end = _read_quantity(quantity), last
         # A Latin word in a Chinese text is nearly always a name.
-        yield term or stemmed.get(tuple(map(_stem, tokens[at].split(".")))) or _read_unknown(tokens[at], chinese or tokens[at] in proper)
+        yield (
+            term
+            or stemmed.get(tuple(map(_stem, tokens[at].split("."))))
+            or _read_unknown(tokens[at], chinese or tokens[at] in proper)
+        )
         at = end
 
 
