@@ -2,51 +2,75 @@
 
 import re
 
-_FLAGS = re.VERBOSE | re.IGNORECASE
-_FILLER = r"""
-    (?:oh|ok|okay|and|but|so|also|btw|by\ the\ way|fyi|anyway|plus|p\.?s\.?|heads[ -]up|one\ more\ thing|just\ so\ you\ know
-       |for\ (?:the\ record|context|future\ reference)|note\ that|side\ note|reminder(?=:)|note(?=:))(?=[\s,:])
-  | (?:哦|噢|嗯|好的?|[还還]有)(?=[\s，,：:]) | [对對]了 | 另外 | [顺順]便(?:[说說提](?:一?下|一句))?
-"""
-_WHERE = r"""
-    (?:for|in|across)\ (?:this|the|all|every|future|later|next|good)(?:\ \w{1,20}){0,2} | going\ forward | from\ now\ on
-  | globally | permanently
-"""
-_WHERE_ZH = r"(?:在|[对對])?(?:[这這][个個]|本|所有)(?:[项項]目|[专專]案|[仓倉][库庫])[里裡中]?"
-_REQUEST = rf"""
-    (?:(?:please|pls|just|I\ (?:want|need)\ you\ to)\ )?
-    (?: (?:remember|memori[sz]e|keep\ in\ mind|make\ a\ note|(?:save|add|commit)(?:\ this)?\ to\ (?:your\ )?memory
-          |note\ (?:this\ )?(?:down|(?=for\ )))
-        (?:\ (?:this|that|these|the\ following)(?:\ \w{{1,20}})??)? ,?\ ?(?:{_WHERE})? \ ?(?:[:,—–]|-\ )
-      | remember\ (?:(?:{_WHERE})\ )?that\ (?=(?:\S{{1,40}}\ ){{2}})
-      | remember\ (?=(?:I|we|my|our)\b) )
-  | (?:[请請]你?|你要?|[帮幫]我|[给給]我|麻[烦煩]你?)?
-    (?: (?:[记記](?:住|一下|下[来來]?|好|着|著)|牢[记記])(?:一下|[这這]?一?[点點条條]|一件事|[这這]几[点條条])?[了啊哈哦吧]?
-        [\s，,：:]+ (?:{_WHERE_ZH}[，,：:])?
-      | [记記]住(?=用|我[们們的是]|咱|以[后後]|[别別]|不要|所有|[这這][个個][项項]目) )
-"""
-_FILLERS = rf"(?:(?:{_FILLER})[\s,，:：—-]{{0,4}}){{0,3}}"
-_OPENING_REQUEST = re.compile(rf"{_FILLERS}(?:{_REQUEST})\s*", _FLAGS)
-_LEAD_IN = re.compile(rf"{_FILLERS}(?:(?:{_REQUEST})\s*)?", _FLAGS)
+from ledger.words import compile_phrases, either, flatten
+
+_FILLER = either(r"""
+    (?:oh|ok|okay|and|but|so|also|btw|by the way|fyi|anyway|plus|p\.?s\.?|heads[ -]up|one more thing)(?=[\s,:])
+    (?:just so you know|for (?:the record|context|future reference)|note that|side note)(?=[\s,:])
+    (?:reminder|note|important|new rule|rule)(?=:)
+    (?:哦|噢|嗯|好的?|还有)(?=[\s,:])|对了|另外|还有啊|然后呢|顺便(?:[说提](?:一?下|一句))?
+""")
+_WHERE = either(r"""
+    (?:for|in|across) (?:this(?= (?:project|repo|codebase))|the(?= future)|all|every|future|later|next|good)(?: \w{1,20}){0,3}
+    going forward|from now on|globally|permanently
+""")
+_WHERE_ZH = r"[在对]?(?:这个|本|所有)(?:项目|专案|仓库)[里中]?"
+_VERB = either(r"""
+    remember|memori[sz]e|(?:keep|bear) in mind|make a note|note (?:this )?down|note(?= for )
+    (?:save|add|commit)(?: this)? to (?:your )?memory
+""")
+_PLEASE = r"(?:(?:please|pls|just|i (?:want|need) you to) )?"
+_PLEASE_ZH = r"(?:请你?|你要?|麻烦你?)?(?:帮我|给我)?"
+_VERB_ZH = r"(?:记(?:住|一下|下来?|好|着|牢)|牢记)(?:一下|这?一?[点条]|一件事|这几[点条])?[了啊哈哦吧]?"
+_OBJECT = r"(?: (?:this|that|these|the following)(?: \w{1,20})??)?"
+# A colon or a named scope leaves no doubt. "Remember, ..." may as well be a nudge about the task in hand.
+_FIRM = either(rf"""
+    {_PLEASE}{_VERB}{_OBJECT}(?:,? {_WHERE} ?(?:[:,—–]|- |that )| ?:)
+    {_PLEASE_ZH}{_VERB_ZH}(?:[\s,:]{{0,3}}{_WHERE_ZH}[,:]| ?:)
+""")
+_LOOSE = either(rf"""
+    {_PLEASE}{_VERB}(?:{_OBJECT} ?(?:[,—–]|- )| that (?=(?:\S{{1,40}} ){{2}})| (?=(?:i|we|my|our)\b))
+    {_PLEASE_ZH}{_VERB_ZH}(?:[\s,]|(?=用|我[们的是]|咱|以后|别|不要|所有|这个项目))
+""")
+_FILLERS = rf"(?:{_FILLER}[\s,:—-]{{0,4}}){{0,3}}"
+_REQUEST = re.compile(rf"{_FILLERS}(?:(?P<firm>{_FIRM})|{_LOOSE})\s*")
+_LEAD_IN = re.compile(rf"{_FILLERS}(?:(?:{_FIRM}|{_LOOSE})\s*)?")
 _CLOSING_REQUEST = re.compile(
-    r"""(?: (?:please\ )?(?:remember\ (?:that|this|it)|keep\ (?:that|this)\ in\ mind)(?:\ please|\ for\ next\ time)?
-          | (?:[这這][个個点點条條])?(?:[请請]|你|[帮幫]我|[给給]我)?[记記](?:住|一下|下[来來])[了啊哈哦吧]? )[.!。！]?""",
-    _FLAGS,
+    rf"(?:{_PLEASE}(?:remember (?:that|this|it)|keep (?:that|this) in mind)(?: please| for next time)?"
+    rf"|(?:这[个点条])?{_PLEASE_ZH}{_VERB_ZH})[.!。]?"
 )
+_NOT_A_MEMORY = compile_phrases(
+    r"""^to(?! (?:always|never))|remind me|(?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
+    r"提醒我|(?:密码|口令|密钥)[是为:] ?[!-~]{4}",
+)
+_LONGEST_LEAD_IN = 200
 
 
 def match_request(text: str, start: int) -> int | None:
     """Where the thing to remember begins, if the clause at `start` opens with "remember:" or the like."""
-    match = _OPENING_REQUEST.match(text, start)
-    return match.end() if match else None
+    match = _match(_REQUEST, text, start)
+    return start + match.end() if match else None
+
+
+def is_firm_request(text: str, start: int) -> bool:
+    match = _match(_REQUEST, text, start)
+    return bool(match and match["firm"])
 
 
 def is_closing_request(clause: str) -> bool:
     """Whether the clause is a bare "remember that", which points at the words before it."""
-    return bool(_CLOSING_REQUEST.fullmatch(clause))
+    return bool(_CLOSING_REQUEST.fullmatch(flatten(clause)))
+
+
+def is_reminder_or_secret(words: str) -> bool:
+    return bool(_NOT_A_MEMORY.search(flatten(words)))
 
 
 def skip_lead_in(text: str, start: int) -> int:
     """The position after any "also", "btw" or "remember:" at `start`."""
-    match = _LEAD_IN.match(text, start)
-    return match.end() if match else start
+    match = _match(_LEAD_IN, text, start)
+    return start + match.end() if match else start
+
+
+def _match(pattern: re.Pattern[str], text: str, start: int) -> re.Match[str] | None:
+    return pattern.match(flatten(text[start : start + _LONGEST_LEAD_IN]))

@@ -1,13 +1,23 @@
 """Read one message and find the words in it that were meant to last."""
 
-import re
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
+from ledger.opt_out import asks_not_to_remember
+from ledger.privacy import is_private
+from review.limits import is_hedged, is_task_limited, stated_scope
 from review.local.assent import find_assent
-from review.local.explicit import match_request, skip_lead_in
-from review.local.splitting import foreign_spans, sentences
+from review.local.classifier import KINDS, Scores, load_classifier
+from review.local.passages import Message, Passage, read_message
+from review.local.spans import Run, choose_runs
 
-_STANDING = re.compile(r"from now on|going forward|以后|一律|\balways use|\bnever\b", re.IGNORECASE)
+Classifier = Callable[[Passage], Scores]
+
+# Bounds on durability, from cross-validation on the training set.
+SURE, DOUBTFUL, POSSIBLE = 0.80, 0.42, 0.12
+_GLOBAL, _PRIVATE = 0.8, 0.0  # log odds
+_LONGEST_QUOTATION = 400
 
 
 @dataclass(frozen=True)
@@ -21,21 +31,96 @@ class Finding:
     kind: str
     scope: str
     private: bool
-    proposal: str = ""
+    proposal: str = ""  # the assistant's sentence, when the user's words only assent to it
 
 
 def find(text: str, *, assistant_before: str = "") -> list[Finding]:
-    if assent := find_assent(text, assistant_before):
-        return [Finding(*assent[0], 1.0, True, "decision", "project", False, assent[1])]
-    foreign = foreign_spans(text)
-    own = [(start, end) for start, end in sentences(text) if not any(a <= start < b for a, b in foreign)]
-    return [f for start, end in own if (f := judge_span(text, start, end)).sure and "[REDACTED:" not in text[start:end]]
-
-
-def judge_span(text: str, start: int, end: int) -> Finding:
-    sure = bool(match_request(text, start) or _STANDING.search(text, start, end)) and text[end - 1] not in "?？"
-    return Finding(min(skip_lead_in(text, start), end), end, float(sure), sure, "preference", "project", False)
+    """What the message says that should outlast the conversation, in order and without overlap."""
+    findings = weigh_message(text, load_classifier(), assistant_before=assistant_before)
+    return [finding for finding in findings if finding.durability >= DOUBTFUL]
 
 
 def may_matter(text: str, *, assistant_before: str = "") -> bool:
-    return len(text) > 4 or bool(find(text, assistant_before=assistant_before))
+    """False only when the message is so plainly passing that asking a language model would be a waste."""
+    findings = weigh_message(text, load_classifier(), assistant_before=assistant_before)
+    return any(finding.durability >= POSSIBLE for finding in findings)
+
+
+def judge_span(text: str, start: int, end: int) -> Finding:
+    """Score the given words in the light of those around them. Pasted or quoted words are never sure."""
+    message = read_message(text)
+    if judged := _judge_overlap(message, start, end):
+        return replace(judged, start=start, end=end)
+    alone = _judge_overlap(read_message(text[start:end]), 0, end - start)
+    kind, private = (alone.kind, alone.private) if alone else ("claim", is_private(text[start:end]))
+    return Finding(start, end, 0.0, False, kind, "project", private)
+
+
+def weigh_message(text: str, classifier: Classifier, *, assistant_before: str = "") -> list[Finding]:
+    """Every span that could be a memory, however unlikely."""
+    message = read_message(text)
+    if any(asks_not_to_remember(clause.words) for passage in message.passages for clause in passage):
+        return []
+    findings = [finding for passage in message.passages for finding in _weigh_passage(message, passage, classifier)]
+    if assent := find_assent(text, assistant_before):
+        (start, end), proposal = assent
+        adopted = Finding(start, end, 1.0, True, "decision", "project", is_private(proposal), proposal)
+        findings = [adopted, *(finding for finding in findings if finding.start >= end)]
+    return [finding for finding in findings if "[REDACTED:" not in text[finding.start : finding.end] + finding.proposal]
+
+
+def _weigh_passage(message: Message, passage: Passage, classifier: Classifier) -> Iterator[Finding]:
+    scores = classifier(passage)
+    for run in choose_runs(message, passage, scores):
+        yield _judge_run(message, passage, scores, run)
+
+
+def _judge_overlap(message: Message, start: int, end: int) -> Finding | None:
+    for passage in message.passages:
+        if places := [at for at, clause in enumerate(passage) if clause.start < end and start < clause.end]:
+            scores = load_classifier()(passage)
+            runs = choose_runs(message, passage, scores)
+            request = next((run.request for run in runs if set(run.places) & set(places)), "")
+            run = Run(range(places[0], places[-1] + 1), max(start, passage[places[0]].start), request)
+            finding = _judge_run(message, passage, scores, run)
+            quoted = any(a <= start and end <= b for a, b in message.foreign)
+            return None if quoted else replace(finding, private=finding.private or is_private(message.text[start:end]))
+    return None
+
+
+def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> Finding:
+    places = list(run.places)
+    end = _find_end(message, passage[places[-1]].end)
+    words = message.text[run.start : end]
+    durability = _measure_durability(message, passage, scores, run)
+    kind = KINDS[int(scores.kind[places].mean(axis=0).argmax())]
+    kind = "belief" if is_hedged(words) else kind
+    # The lead-in may name the scope: "Remember for this project: ...".
+    stated = stated_scope(words) or stated_scope(message.text[passage[places[0]].sentence[0] : run.start])
+    scope = stated or ("global" if scores.is_global[places].mean() > _GLOBAL else "project")
+    if kind == "decision" and scope == "global":
+        kind, scope = ("preference", scope) if stated else (kind, "project")
+    private = is_private(words) or bool(scores.private[places].max() > _PRIVATE)
+    return Finding(run.start, end, durability, durability >= SURE, kind, scope, private)
+
+
+def _measure_durability(message: Message, passage: Passage, scores: Scores, run: Run) -> float:
+    if run.request == "firm":
+        return 1.0
+    own = float(scores.lasting[list(run.places)].max())
+    # What the passage as a whole earns belongs to its best clause; a weaker one has only a share in it.
+    odds = (own + scores.passage) / 2 - (float(scores.lasting.max()) - own) / 4
+    durability = 1 / (1 + math.exp(-odds - (2 if run.request else 0)))
+    start, end = run.start, passage[run.places[-1]].end
+    amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
+    if amid_paste or is_task_limited(message.text[start:end]):
+        return min(durability, (SURE + DOUBTFUL) / 2)
+    return durability
+
+
+def _find_end(message: Message, end: int) -> int:
+    """Take in what a closing colon points at, or else leave off the mark that joined the clause to the next."""
+    for start, stop in message.foreign if message.flat[end - 1] == ":" else ():
+        if start >= end and stop - end <= _LONGEST_QUOTATION and not message.text[end:start].strip():
+            return stop
+    return len(message.flat[:end].rstrip(",;:—–- "))

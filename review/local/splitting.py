@@ -2,30 +2,31 @@
 
 import re
 
+from ledger.words import HAN, Span
 from review.local.pasted import foreign_spans
 
 __all__ = ["Span", "clauses", "foreign_spans", "sentences"]
 
-Span = tuple[int, int]
-
-# Matched first, so that punctuation inside them cuts nothing.
+# Matched first, so that punctuation inside them cuts nothing. The last is the break in a hard-wrapped line.
 _UNBROKEN = r"""
-    `[^`\n]{1,200}` | https?://[!-~]{0,500}[\w/] | \b(?:e\.g|i\.e|vs|cf|approx|incl|mrs?|dr|prof)\.
-  | \b(?:etc|inc|ltd|[ap]\.m)\.(?=\ (?-i:[a-z])) | ^[ \t]{0,8}\d{1,2}\.(?=\ )
-  | "[^"\n]{1,300}" | “[^“”\n]{1,300}” | 「[^「」\n]{1,300}」 | (?<!\w)'[^'\n]{1,120}'(?!\w)
-  | \([^()\n]{1,60}\) | （[^（）\n]{1,30}）
-  | (?<=[^\n]{60}[a-z,])\r?\n(?=(?-i:[a-z]))  # a hard-wrapped line
+    `[^`\n]{1,200}` | https?://[!-~]{0,500}[a-z0-9/] | \b(?:e\.g|i\.e|vs|cf|approx|incl|mrs?|dr|prof)\.
+  | \b(?:etc|inc|ltd|[ap]\.m)\.(?=\ (?-i:[a-z])) | ^[ \t]{0,8}\d{1,2}\.(?=\ ) | \[REDACTED:[^\]\n]{0,60}\]
+  | "[^"\n]{0,300}[^"\n.!?]" | “[^“”\n]{0,300}[^“”\n。！？.!?]” | 「[^「」\n]{1,300}」 | (?<!\w)'[^'\n]{1,120}'(?!\w)
+  | \([^()\n]{1,80}\) | （[^（）\n]{1,40}）
+  | \n(?<=[^\n]{60}[a-z,]\n)(?=(?-i:[a-z])) | \r\n(?<=[^\n]{60}[a-z,]\r\n)(?=(?-i:[a-z]))
 """
-_SENTENCE_END = r"[。！？]+ | (?<![.!?…])[.!?…]+(?=\s|$) | (?<=[一-鿿])[!?]+ | \n"
-_CLAUSE_END = r"""
-    [，；：] | [,;:](?=\s|[一-鿿]) | (?<=[一-鿿])[,;:] | —+ | \ (?:--?|–)\ | (?<=[一-鿿])[ 　](?=[一-鿿])
-  | \ (?=(?:btw|fyi|oh\ and)\b)
-  | \ (?=and\ (?:also|remember|please|always|never|from\ now|going\ forward|in\ (?:the\ )?future)\b)
+_SENTENCE_END = rf"""
+    "[^"\n]{{1,300}}" | “[^“”\n]{{1,300}}” | [。！？]+ | (?<![.!?…])[.!?…]++(?=[\s{HAN}]|$) | (?<=[{HAN}])[!?]+ | \n
+"""
+_CLAUSE_END = rf"""
+    [，；：] | [,;:](?=[\s{HAN}]) | (?<=[{HAN}])[,;:] | —+ | \ (?:--?|–)\  | (?<=[{HAN}])[ 　](?=[{HAN}])
+  | \ (?=(?:oh|and)\ (?:and|also|btw|remember|from\ now|going\ forward|in\ (?:the\ )?future)\b)
+  | (?<=[{HAN}]{{4}})(?=[还還]有啊|然[后後]呢|[对對]了[{HAN}]{{4}}|另外[{HAN}]{{4}})
 """
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
 _SENTENCES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END})", _FLAGS)
 _CLAUSES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END} | {_CLAUSE_END})", _FLAGS)
-_OPENING = re.compile(r"\s*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))?")
+_OPENING = re.compile(r"[\s\ufeff]*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))?")
 _LETTER = re.compile(r"\w")
 
 
@@ -40,7 +41,7 @@ def clauses(text: str) -> list[Span]:
 
 
 def _split(text: str, pattern: re.Pattern[str]) -> list[Span]:
-    cuts = [match.end() for match in pattern.finditer(text) if match["cut"]]
+    cuts = [match.end() for match in pattern.finditer(text) if match["cut"] is not None]
     spans = []
     for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
         if opening := _OPENING.match(text, start, end):
