@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from types import FrameType
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -22,6 +22,7 @@ from waitress import create_server
 
 from ledger.errors import Refused
 from solopup_site import tasks
+from solopup_site.clients.network import is_loopback
 from solopup_site.home import ADDRESS_FILE, write_private
 
 USUAL_PORT = 7437
@@ -29,11 +30,17 @@ USUAL_PORT = 7437
 
 def listen(host: str, port: int | None) -> socket.socket:
     """With no port given, the usual one, or any free one: clients read the address from the data folder."""
+    local = is_loopback(host)
+    if not local and not settings.SOLOPUP_ALLOWED_HOSTS:
+        raise Refused(f"To listen on {host}, set SOLOPUP_ALLOWED_HOSTS to the names that other machines will use.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # Other machines and proxies cannot follow the service to another port.
+    may_move = port is None and not settings.SOLOPUP_ALLOWED_HOSTS
+    port = USUAL_PORT if port is None else port
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
-    except (OSError, OverflowError) as error:
-        if port is None:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError, TypeError) as error:
+        if may_move:
             return listen(host, 0)
         raise Refused(f"Cannot listen on {host} port {port}: {error}") from error
 
@@ -46,7 +53,7 @@ def address_of(listener: socket.socket) -> str:
 
 @contextmanager
 def run_worker() -> Iterator[None]:
-    consumer = HUEY.create_consumer(workers=2, worker_type="thread", max_delay=1, flush_locks=True, shutdown_timeout=10)
+    consumer = HUEY.create_consumer(workers=2, worker_type="thread", max_delay=1, shutdown_timeout=10)
     consumer.start()
     stop_on_signals()  # the consumer has just taken them over
     tasks.catch_up()
@@ -67,7 +74,7 @@ def stop_on_signals() -> None:
         signal.signal(getattr(signal, name), stop)
 
 
-def serve(listener: socket.socket, *, idle_exit: float | None = None) -> None:
+def serve(listener: socket.socket, *, idle_exit: float | None = None, announce: bool = True) -> None:
     """Answer requests until a signal comes, or none has for `idle_exit` seconds."""
     django_application = get_wsgi_application()
     get_resolver().check()  # loads the routes now, so that the first turn does not wait for imports
@@ -86,14 +93,25 @@ def serve(listener: socket.socket, *, idle_exit: float | None = None) -> None:
     # Without this, a busy background thread holds each request up for several milliseconds at a time.
     sys.setswitchinterval(0.0005)
     server = create_server(
-        application, sockets=[listener], threads=6, max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        application,
+        sockets=[listener],
+        threads=6,
+        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        # Anyone may say that a request came by HTTPS: that only makes their own cookies stricter.
+        trusted_proxy="*",
+        trusted_proxy_headers={"x-forwarded-proto"},
     )
     if idle_exit:
         threading.Thread(target=watch, args=[idle_exit], daemon=True).start()
-    address_file = settings.SOLOPUP_HOME / ADDRESS_FILE
-    address = {"url": address_of(listener), "pid": os.getpid(), "version": version("solopup-memory")}
-    write_private(address_file, json.dumps(address))
-    try:
+    with announce_address(address_of(listener)) if announce else nullcontext():
         server.run()
+
+
+@contextmanager
+def announce_address(url: str) -> Iterator[None]:
+    address_file = settings.SOLOPUP_HOME / ADDRESS_FILE
+    write_private(address_file, json.dumps({"url": url, "pid": os.getpid(), "version": version("solopup-memory")}))
+    try:
+        yield
     finally:
         address_file.unlink(missing_ok=True)

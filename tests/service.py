@@ -1,24 +1,53 @@
 """A real `solopup serve`, and the commands beside it, on a scratch data folder."""
 
+import atexit
 import os
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 import httpx
+import psycopg
+import pytest
 
 from solopup_site.home import read_address
 from tests.agent import Agent
 
 SOLOPUP = str(Path(sys.executable).with_name("solopup"))
 
+POSTGRES, REDIS = os.environ.get("SOLOPUP_TEST_DATABASE_URL"), os.environ.get("SOLOPUP_TEST_REDIS_URL")
+needs_postgres = pytest.mark.skipif(not POSTGRES, reason="needs PostgreSQL and Redis: run it under .ci/databases")
+sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="about SQLite's files")
+
+
+@cache
+def create_database(key):
+    """The URL of a new database for each key. All are dropped when the tests end."""
+    name = f"test_{uuid4().hex}"
+    run_sql(POSTGRES, f"CREATE DATABASE {name}")
+    atexit.register(run_sql, POSTGRES, f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+    return urlsplit(POSTGRES)._replace(path=name).geturl()
+
+
+def run_sql(url, statement):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else None
+
 
 class Service:
+    """Under `.ci/databases`, each data folder gets a PostgreSQL database. `SOLOPUP_DATABASE_URL=""` opts out."""
+
     def __init__(self, home, **settings):
         self.home, self.process, self.url = Path(home), None, None
         self.log = self.home.with_name(self.home.name + ".log")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("SOLOPUP_")}
+        if POSTGRES and "SOLOPUP_DATABASE_URL" not in settings:
+            settings = {"SOLOPUP_DATABASE_URL": create_database(self.home), "SOLOPUP_REDIS_URL": REDIS or ""} | settings
         self.env = inherited | {"SOLOPUP_HOME": str(home), "SOLOPUP_EMBEDDING": "off"} | settings
 
     def __enter__(self):

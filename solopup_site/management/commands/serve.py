@@ -6,8 +6,9 @@ from django.conf import settings
 
 from memory.recall import indexer
 from solopup_site import serving
-from solopup_site.locking import hold_folder
+from solopup_site.locking import hold_node
 from solopup_site.management import base
+from solopup_site.queue import check_queue
 from solopup_site.startup import open_store
 
 
@@ -18,19 +19,23 @@ class Command(base.Command):
         parser.add_argument(
             "--port", type=int, help=f"default: {serving.USUAL_PORT}, or any free port if that is taken"
         )
+        parser.add_argument("--host", default="127.0.0.1", help="beyond loopback, SOLOPUP_ALLOWED_HOSTS must be set")
+        parser.add_argument("--no-worker", action="store_true", help="leave background jobs to `solopup worker`")
         parser.add_argument("--idle-exit", type=float, metavar="SECONDS", help="stop after this long without a request")
 
     def handle(self, *args: Any, **options: Any) -> None:
         serving.stop_on_signals()
         with ExitStack() as running:
-            running.enter_context(hold_folder())
+            first = running.enter_context(hold_node("service"))
+            listener = running.enter_context(serving.listen(options["host"], options["port"]))
+            check_queue()
             open_store()
-            listener = running.enter_context(serving.listen("127.0.0.1", options["port"]))
             self.greet(serving.address_of(listener))
             indexer.start()
             running.callback(indexer.stop)
-            running.enter_context(serving.run_worker())
-            serving.serve(listener, idle_exit=options["idle_exit"])
+            if not options["no_worker"]:
+                running.enter_context(serving.run_worker())
+            serving.serve(listener, idle_exit=options["idle_exit"], announce=first)
 
     def greet(self, address: str) -> None:
         self.print(f"SoloPup Memory is running at {address} (Ctrl+C stops it)")

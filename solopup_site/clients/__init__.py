@@ -1,0 +1,1 @@
+"""Clients of the HTTP API. They import no Django."""
