@@ -114,6 +114,8 @@ def _has_same_subject(old: Reading, new: Reading, around: Reading) -> bool:
         return False
     if find_narrowed(old, new) & find_narrowed(new, old) & {term.name for term in old.terms if term.subject}:
         return False
+    if _names_other_setting(old, new):
+        return False
     topic = old.select("topic", "word", "scope")
     shared = weigh(term for term in topic if term.name in around.names)
     names_value = any(term.name in around.names for term in old.select("value") if term.kind in OPEN_KINDS)
@@ -121,6 +123,15 @@ def _has_same_subject(old: Reading, new: Reading, around: Reading) -> bool:
     if not topic:
         return bool(choices - {"number"}) or names_value or bool(old.names & around.names)
     return shared >= max(0.25 * weigh(topic), min(1, weigh(topic))) or names_value or bool(choices - _COMMON_KINDS)
+
+
+def _names_other_setting(old: Reading, new: Reading) -> bool:
+    """Whether the statement opens with "for partners" or the like, or is about another language or system."""
+    lost, added = find_unmatched(old, new), find_unmatched(new, old)
+    if all(any(term.kind in ("code", "system") and term.subject for term in terms) for terms in (lost, added)):
+        return True
+    opens_with_setting = any(clause[0].kind == "for" and set(clause[1:2]) & set(added) for clause in new.clauses)
+    return opens_with_setting and not find_withdrawn(old, new)
 
 
 def _differs(old: Reading, new: Reading) -> bool:
