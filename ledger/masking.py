@@ -14,21 +14,22 @@ _NAME = re.compile(
         (?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|(?<=db_)pass|密码|口令)
       | (?P<pin>(?<![a-z])pin(?:\ code|\ number|\ ?码)?)
       | (?P<secret>secret(?:[_ -]?key(?:_base)?)?|token|credentials?|(?<![a-z])pass|[密秘私金]钥|令牌|权杖|授权码
-          | (?:api|app|access|account|private|signing|encryption|master|licen[sc]e|auth|admin|service)[_ -]?key)
+          | (?:api|app|access|account|private|signing|encryption|master|licen[sc]e|auth|admin|service)[_ -]?key
+          | (?<=[a-z]_)(?<!cache_)(?<!public_)(?<!primary_)(?<!foreign_)(?<!idempotency_)key(?==\w{20}))
       | (?P<key>key|(?<![a-z])(?:auth|sig|signature|sk|cookie|session_?id))
     )(?:_(?:\d|prod|production|dev|staging|test|live|value|confirm)|\d(?=["' ]?[:=]))?(?!(?<=[a-z])[a-z])""",
     re.ASCII | re.VERBOSE,
 )
 _LINK = re.compile(
     r"""(?P<assigned>
-        (?:\\?["']\]?|\*\*|`|\ ?\([^()\n]{1,30}\)|如下)?[ \t]{0,20}(?::\ ?str(?:ing)?\ ?=|:=|=>|[:=](?![:=]))
+        (?:\ for(?:\ [\w.@-]{1,40}){1,3}(?=:\ )|\\?["']\]?|\*\*|`|\ ?\([^()\n]{1,30}\)|如下)?[ \t]{0,20}(?::\ ?str(?:ing)?\ ?=|:=|=>|[:=](?![:=]))
             (?:\*\*(?=\ ))?[ \t]{0,20}(?P<below>\r?\n[ \t]{0,20})?
       | \r?\n[ \t]{0,20}value:\ )
     | (?P<said>
         (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?
             (?:'s|\ is|\ was|\ will\ be|\ (?:(?:is|was|has\ been)\ )?(?:changed|set|reset)\ to|(?P<to>\ to))
             (?:\ (?:now|still|just))?(?::\s{0,3}|\ )
-      | \ ?(?:[都就也还]|现在|已经?|默认|预设|统一){0,2}(?:是|为|用|(?:修?改|换|设[置定]?|重置|更新)[成为]了?):?\s{0,3})
+      | \ ?(?:[我都就也还]|现在|已经?|默认|预设|统一){0,2}(?:是(?:原来的?|那个){0,2}|为|(?P<uses>用)|(?:修?改|换|设[置定]?|重置|更新)[成为]了?):?\s{0,3})
     | (?P<argument>(?:["'],\ ?|\()(?=["']))
     | \ {1,3} | (?<![!-~])""",
     re.ASCII | re.VERBOSE,
@@ -38,9 +39,11 @@ _QUOTED = re.compile(
     r"|[“‘「『]([^“‘「『”’」』\n]{1,200}+)[”’」』]"
 )
 # A bare value ends at a space, at Chinese text, or where the next parameter starts.
-_BARE = re.compile(r"""["']?+((?:(?![&;,][\w ]{1,30}=|["'`](?!\w)|\\n)[!-~])++)""", re.ASCII)
+_BARE = re.compile(r"""["']?+((?:(?![&;,][\w ]{1,30}=|["'`](?!\w)|\\n)[!-~０-９Ａ-Ｚａ-ｚ])++)""", re.ASCII)
 _LONGEST_JUDGED = 80
-_NAMED_AFTER = re.compile(r"\b(?:use|enter|type) ['\"`]?(?P<value>[!#-&(-_a-~]{4,80}+)['\"`]? (?:as|for) (?:the|my|your) (?:\w+ )?password")
+_NAMED_AFTER = re.compile(
+    r"\b(?:use|enter|type) ['\"`]?(?P<value>[!#-&(-_a-~]{4,80}+)['\"`]? (?:as|for) (?:the|my|your) (?:\w+ )?password"
+)
 
 _PLACEHOLDER = re.compile(
     r""".*\[REDACTED|\$[{(]|\$[A-Za-z_:]+\Z|(?-i:\$[A-Z_][A-Z_\d]*\Z)|\{[{%]|\#\{|%\w+%|%[s(]|[{<\[](?:[^\d]*|.*[}>\]])\Z
@@ -52,7 +55,7 @@ _PLACEHOLDER = re.compile(
 # A call, a subscript, or a variable named after what it holds.
 _CODE = re.compile(
     r"""[A-Za-z_][\w.:]*[(\[<](?:["'a-zA-Z_)]|\d+[)\]]|\Z)|[A-Z][A-Z\d]*(?:_[A-Z]+)+\Z"""
-    r"|(?i:(?:[a-z_.]*[._])?(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[._][a-z_.]*)?\Z)|[a-z]+(?:Password|Token|Key|Secret)\Z"
+    r"|(?i:(?:[a-z_.]*[._])?(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[._][a-z_.]*)?\Z)|[a-z]+(?:Password|Pwd?|Token|Key|Secret)\Z"
 )
 _ORDINARY = re.compile(
     either(r"""
@@ -64,14 +67,16 @@ _ORDINARY = re.compile(
     forgotten|broken|stolen|login|log|sign|users?|value|input|data|tbd|todo|hash|environment|env|the|an?|one|something
     bcrypt|scrypt|argon2\w*|pbkdf2\w*|sha-?\d+|md5|aes[\w-]*|rsa[\w-]*|sm[234]|ed25519|base64|utf-?8|oauth2?|[hre]s256
     1password|vault|bitwarden|keepass|keychain|lastpass|\d+\+?-?(?:char|digit|bit|byte)\w*|\d\d?(?:[-~]\d\d)?\+?
-    [\w-]*-[a-z]+ed|[a-z-]+(?:ed|ing|ly|ble)
+    [\w-]*-[a-z]+ed|[a-z-]+(?:ed|ly|ble)|(?:miss|work|fail|expir|chang|leak|pend|rotat|show|noth|someth|anyth)ing
+    whatever|everywhere|theirs|ours|erc-?\d+.*
     """),
     re.IGNORECASE,
 )
-_ENDS_CLAUSE = re.compile(r"""[ \t]*+(?:[\r\n.,;!)}#&。、"'-]|\Z|(?:and|but|for|so|if|btw) |[A-Za-z_]+=|[别请不记])""")
+_ENDS_CLAUSE = re.compile(r"""[ \t]*+(?:[\r\n.,;!)}#&。、"'-]|\Z|(?:and|but|for|so|if|btw) |[A-Za-z_]+=|[别请不记]|(?<= )[\u3400-\u9fff]{4})""")
 _LABEL = re.compile(r"^password\W*$|password |\b(?:required|must|enter|invalid) |^required$|密码|请输入|^[,+)] |^ ")
 _SLUG = re.compile(r"[a-z]{2,12}(?:[-_.:/](?:v?\d{1,2}|[a-z]{1,12}))++")
 _SETS = re.compile(r"\b(?:(?:re)?set|changed?|updated?) ")
+_TOOL = re.compile(r"[A-Za-z]+[\d.]{1,4}")
 _COUNTS = re.compile(r" ?(?:[位个次天年]|char|digit|bit|byte|token)")
 
 
@@ -119,11 +124,13 @@ def _mask_if_random(name: str, match: re.Match[str]) -> str:
 
 def _is_key(value: str) -> bool:
     """Tell a key from a name such as `sk-learn-pipeline-v2` and from a blank such as `sk-xxxx`."""
-    return not re.fullmatch(r"sk(?:[-_](?:v?\d{1,4}|[a-z]{1,14}))++", value) and not _PLACEHOLDER.match(value[:_LONGEST_JUDGED])
+    return not re.fullmatch(r"sk(?:[-_](?:v?\d{1,4}|[a-z]{1,14}))++", value) and not _PLACEHOLDER.match(
+        value[:_LONGEST_JUDGED]
+    )
 
 
 def _looks_random(value: str) -> bool:
-    return bool(re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]|[a-z]{20}|[A-Z]{16}|\w[!@#$%^&*+]", value))
+    return bool(re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]|[a-z]{16}|[A-Z]{16}|\w[!@#$%^&*+]", value))
 
 
 def _mask_named_values(text: str) -> str:
@@ -163,11 +170,14 @@ def _is_bare_secret(text: str, name: re.Match[str], link: re.Match[str], bare: r
     # In `DB_PASSWORD=secret` and `--password=secret` even a common word is the real thing.
     if link[0] == "=" and (is_flag or text[name.start() : name.end()].isupper()) and value.isalpha():
         return bool(name["password"] or name["secret"]) and value.lower() not in ("true", "false", "none", "null")
-    if _ORDINARY.fullmatch(value) or _CODE.match(value) or _CODE.match(bare[1]):
+    is_code = (_CODE.match(value) or _CODE.match(bare[1])) and not (link["said"] and "(" in value)
+    # "令牌用 OAuth2.0" names a tool.
+    is_topic = (link["uses"] or not link.lastgroup) and _TOOL.fullmatch(value) and name["secret"]
+    if _ORDINARY.fullmatch(value) or is_code or is_topic:
         return False
     # "Set the password to swordfish" gives it, and "send the password to Alice" does not.
     is_sent = link["to"] and not _SETS.search(flat, max(0, name.start() - 40), name.start())
-    is_given = is_flag or (link.lastgroup and not link["below"] and not is_sent)
+    is_given = is_flag or (link.lastgroup and not (link["below"] or link["uses"] or is_sent))
     return _fits_name(value, name, link, may_be_word=bool(is_given and _ENDS_CLAUSE.match(flat, end)))
 
 
@@ -187,4 +197,4 @@ def _fits_name(value: str, name: re.Match[str], link: re.Match[str], *, may_be_w
 
 def _trim(value: str) -> str:
     """Leave the punctuation of the sentence or the code around a value where it is."""
-    return value.rstrip(".,;:?)}")
+    return value.rstrip(".,;:?}" if "(" in value else ".,;:?})")

@@ -22,10 +22,10 @@ _NUMBER = re.compile(
 _PAPERS = re.compile(
     r"""\b(?:[a-z][12]\d{8}\b | [a-z]\d{6}\([\da]\)                               # Taiwanese and Hong Kong identity
       | (?:gb|de|fr|es|it|nl|ch|ie|be|at)\d\d(?:\ [a-z\d]{4})(?:\ \d{4}){2,}      # IBAN
-      | \d{1,5}[a-z]?\ (?:(?!(?:the|a|of|on|in|to|per|for|down)\ )[a-z]+\ ){1,2}
+      | \d{1,5}[a-z]?\ (?:(?!(?:the|a|of|on|in|to|per|for|down|lane)\ )[a-z]+\ ){1,2}
         (?:street|st|avenue|ave|road|rd|boulevard|blvd|terrace|crescent|(?:lane|drive|court|way)(?=,\ (?:apt|flat|unit)))\b)
       | (?:[路街道巷弄]|胡同)(?:[一二三四五]段)?\ ?\d{1,4}\ ?号 | [栋幢]\ ?\d{1,2}\ ?单元 | [栋幢楼元]\ ?\d{3,4}\ ?室
-      | (?:\b(?:call|text|reach|ring)\ me\ (?:at|on)|手机号?码?|电话号?码?|身[份分]证号?码?|护照号码?|银行卡号?)
+      | (?:\b(?:call|text|reach|ring)\ me\ (?:on\ \w{1,10}\ )?(?:at|on)|手机号?码?|电话号?码?|身[份分]证号?码?|护照号码?|银行卡号?)
         [是为:\ ]{0,3}[a-z+(]?\d[\d\ )-]{6}""",
     re.ASCII | re.VERBOSE,
 )

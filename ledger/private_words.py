@@ -42,12 +42,14 @@ _CONDITION = either(r"""
     anorexi[ac]|bulimi[ac]|suicidal|self-harm|alcoholi(?:sm|c(?! (?:drink|beverage)))|aa meetings?|(?:years?|months?) sober
     colou?r[ -]?blind(?:ness)?|(?:deuter|prot|trit)an(?:opia|omaly)|hard of hearing|hearing (?:aids?|loss)|low vision
     (?:visually|hearing)[ -]impaired|legally blind|wheelchair|amputee|pacemaker|immunocompromi[sz]ed
-    allerg(?:y|ies|ic)|anaphyla\w+|(?:lactose|gluten)[ -]intoleran\w+|hay fever
+    allerg(?:y|ies|ic(?! to (?:orms?|boilerplate|jargon|meetings|buzzwords)))|anaphyla\w+|(?:lactose|gluten)[ -]intoleran\w+|hay fever
     pregnan(?:t|cy)|miscarri\w+|abortion|ivf|infertil\w+|fertility treatments?|breastfeeding|morning sickness|trimester
     (?:sick|medical|maternity|paternity) leave|off sick|hospitali[sz]ed|in (?:the )?(?:hospital|icu|rehab|remission|therapy)
     chemo(?:therapy)?|radiotherapy|dialysis|biopsy|colonoscopy|\w{3,12}ectomy|(?:hip|knee) replacement|physio(?:therapy)?
     (?:having|had|has|after|from|for) (?:\w+ )?surgery|psychotherapy|psychiatrist|therapist|tested positive
     (?:doctor'?s?|dentist|dental|medical|hospital|therapy) (?:appointment|session)s?
+    heart murmur|ehlers-danlos|hospice|postpartum|wisdom teeth|root canal|a1c|quit (?:drinking|smoking)
+    [a-z]{2,9}(?:azepam|oxetine|pril|sartan|olol|cillin|mycin|prazole|triptan|glutide|[iu]mab)|keppra|lamotrigine
     insulin|metformin|ozempic|wegovy|statins?|warfarin|lisinopril|levothyroxine|prednisone|epi-?pen|inhaler|hrt
     antidepressants?|ssris?|sertraline|zoloft|prozac|fluoxetine|lexapro|escitalopram|wellbutrin|bupropion|xanax
     adderall|ritalin|vyvanse|concerta|methadone|blood thinners?|beta[ -]blockers?|sleeping pills?|birth control
@@ -55,32 +57,38 @@ _CONDITION = either(r"""
     (?:couples?|marriage) (?:therapy|counsell?ing)|(?:having|had) an affair|cheat(?:ed|ing) on (?:me|him|her)
 """)
 _ZH_CONDITION = either("""
-    糖尿病|[高低]血[压糖脂]|血[压糖脂][偏有点很太]{0,2}[高低]|心脏病|冠心病|心律不齐|心梗|脑梗|中风|癌|肿瘤|白血病|哮喘|气喘|癫痫
+    糖尿病|(?<![提降])[高低]血[压糖脂]|血[压糖脂][偏有点很太]{0,2}[高低]|心脏病|冠心病|心律不齐|心梗|脑梗|(?<![其集命选高])中风(?!险)|癌|肿瘤|白血病|哮喘|气喘|癫痫
     偏头痛|痛风|尿酸[偏]?高|关节炎|风湿|红斑狼疮|甲[亢减]|甲状腺|[乙丙]肝|脂肪肝|[肝肺肾胃肠鼻咽]炎|[胃肾肝]病|胃溃疡|[肾胆]结石|肺结核
     艾滋|爱滋|梅毒|湿疹|银屑病|荨麻疹|贫血|痔疮|[颈腰]椎病|椎间盘|腰突|腱鞘炎|肩周炎|骨折|耳鸣|青光眼|白内障|干眼症|帕金森|阿[尔兹]\\w?海默
     痴呆|失智|慢性病|多囊|痛经|更年期|生理期|月经|[抑忧躁]郁|焦虑症|强迫症|恐慌症|惊恐发作|双相|精神分裂|思觉失调|自闭症|孤独症
     [多过]动症|注意力缺陷|[阅读写]{2}障碍|厌食症|暴食症|失眠|自残|轻生|酗酒|戒[酒毒]|色[盲弱]|弱视|高度近视|[听视]障|失明|耳聋
-    听力(?:不好|障碍|受损|下降)|助听器|轮椅|残疾|残障|身心障碍|过敏|不耐受?|乳糜泻
-    怀孕|有孕|孕期|备孕|孕[早中晚]期|预产期|产检|流产|堕胎|试管婴儿|不孕|哺乳期|坐月子|[产病]假|生病|住院|出院
-    [化放]疗|透析|洗肾|(?:做|动)了?个?手术|开刀|复诊|回诊|看病|看医生|心理(?:咨询|咨商|治疗|医生)|精神科|身心科
+    听力(?:不好|障碍|受损|下降)|助听器|轮椅|残疾|残障|身心障碍|(?<![超通经跳不绕越])过敏(?![感捷])|不耐受|乳糜泻
+    怀孕|有孕|孕期|备孕|孕[早中晚]期|预产期|产检|(?<![物主])流产(?![品生])|堕胎|试管婴儿|不孕|哺乳期|坐月子|[产病]假|(?<![产发])生病(?![毒变])|(?<![挡记])住院|(?<![支退导])出院
+    [化放]疗|透析|洗肾|(?:做|动)了?个?手术(?!室)|开刀|复诊|回诊|看病|看医生|心理(?:咨询|咨商|治疗|医生)|精神科|身心科
+    康复治疗|心脏支架|[起长出]了?疹子|褪黑素|戒烟|摔[断伤]|扭伤|拔牙|[左右]耳(?:听不|失聪)
     胰岛素|二甲双胍|优甲乐|舍曲林|氟西汀|百忧解|专注达|华法林|他汀|(?:降压|降糖|安眠|避孕|止痛)药
-    离婚|离异|丧偶|分居|出轨|外遇|婚外情|失恋|分手|相亲|谈恋爱|暗恋|出柜
+    离婚|离异|丧偶|(?<![部充])分居(?![中然])|(?<![找画输导])出轨(?![迹道])|外遇|婚外情|失恋|(?<![部区])分手(?![动机工续册])|相亲(?!相)|谈恋爱|暗恋|出柜
 """)
 CONDITION = compile_phrases(_CONDITION, _ZH_CONDITION)
 
 # These have everyday senses too, so they count only when said of a person.
 _AILMENT = either(r"""
-    sick(?! of)|ill|unwell|illness|disease|disorder|syndrome|diagnosis|symptoms|infection|injur(?:y|ed)
+    sick(?! (?:of|idea))|ill|unwell|illness|disease|disorder|syndrome|diagnosis|symptoms|infection|injur(?:y|ed)
     depress(?:ion|ed)|anxiety|burnout|mental health|addiction|sober|rehab|covid|flu|fever|stroke(?![ -](?:width|colou?r))
-    rsi|disabilit(?:y|ies)|(?<='m )disabled|(?<= am )disabled|deaf|blind(?! (?:spot|to))|stutter|stammer|headaches
+    rsi|disabilit(?:y|ies)|(?<='m )disabled|(?<= am )disabled|deaf|blind(?! (?:spot|to))|stutter|stammer|(?<=have )ms
+    (?<=get )headaches|(?<=on the )spectrum|transitioning(?! (?:to|from|the|our|this|it))
     therapy|counsell?(?:ing|or)|surgery|transplant|hospital|doctor|gp|\w{3,12}ologist|psychologist|midwife|mri
     medications?|meds|medicine|pills?|prescriptions?|antibiotics|painkillers|lithium|\d+ ?mg
     blood (?:pressure|sugar|type|tests?)|cholesterol|bad (?:back|knee|hip)|(?:knee|wrist|neck|chest|joint|shoulder) pain
+    (?:back|knee|wrist|neck|shoulder|hip)s? (?:is killing|hurts?|aches?|is acting up)|eyesight|screen reader
+    (?<=an )operation(?= (?:next|on my|tomorrow|last))|(?:can't|cannot) (?:eat|drink|hear well|see well)
     broken? (?:my |his |her )?(?:arm|leg|wrist|ankle|hip|ribs?)|expecting (?:a baby|twins|(?:our|my) \w+ (?:baby|child))
 """)
-_ZH_AILMENT = either(r"""
-    (?![毛弊通语])[\u3400-\u9fff]{0,5}?(?<![毛弊通语延诟])[病症](?![毒例历结])|发烧|感冒|新冠|阳了|焦虑|受伤|手术|医院|体检|结节|囊肿|息肉
-    [吃服停][\u3400-\u9fff]{0,4}药|血[压糖脂型]|(?:腰|胃|膝盖|心脏|眼睛|视力|耳朵|身体|颈椎|手腕)(?:一直|不太|有点)?(?:不好|不舒服|[疼痛]|好)
+_ZH_BODY = "(?:[腰胃腿肝肾肺牙背]|膝盖|心脏|眼睛|[视听]力|耳朵|身体|颈椎|手腕|肩膀|睡眠)"
+_ZH_AILMENT = either(rf"""
+    (?![毛弊通语])[\u3400-\u9fff]{{0,5}}?(?<![毛弊通语延诟])[病症](?![毒例历结下])|发烧|感冒|新冠|阳了|焦虑|受伤|手术|医院(?![信的里]|工作|上班)|体检|结节|囊肿|息肉
+    [吃服停][\u3400-\u9fff]{{0,4}}药|血[压糖脂型]|不能吃|社恐
+    {_ZH_BODY}(?:一直|有点|很)?(?:不太?好|不舒服|[疼痛差]|做过|装了|有问题)
 """)
 _LINK = either(r"""
     am|is|are|was|been|be|have|has|had|having|got|get|gets|take|takes|taking|took|on|in|at|to|with|from|for|of|off|need
@@ -102,10 +110,12 @@ _PRODUCT = either(r"""
     screening|prediction|calculator|endpoints?|enum|labels?|tags?|codes?|filters?|templates?|pages?|picker|validation
     research|study|studies|trials?|cohort|papers?|articles?|essay|thesis|course|lesson|chapter|campaign|charity
     patients?|clinics?|ward|clients?|customers?|cases?|policy|policies|safe|friendly|accessible|palettes?|warnings?
+    branch|dropdown|codebase|scripts?|requests?|approval|entitlement
 """)
 _ZH_PRODUCT = either("""
     系统|软[件体]|平台|产品|项目|专案|模[块组型板]|服务|功能|页面|网站|应用|小程序|数据|资料[库集表]|字段|栏位|表[单格]|接口|标签|编码|记录
     筛查|识别|检测|预测|算法|研究|试验|论文|文章|科普|课程|文案|患者|病人|病[例历]|科室|客户|顾客|案件|政策|制度|流程|友好|提示|校验
+    申请|审批|费用|结算|排班
 """)
 WORK = compile_phrases(
     rf"""
@@ -131,7 +141,7 @@ _IDENTITY = either("""
 _CONTACT = either(r"""
     (?:phone|mobile|cell|whatsapp|passport|licen[sc]e|id|card|account|insurance) (?:number|no)|ssn|social security|iban
     (?:phone|mobile|cell|number|whatsapp|passport|national id|bank account|(?:credit|debit) card)(?: is|:) \W?\w{0,2}\d\d
-    (?:home|mailing|postal|street) address|address(?: is|:) \d+\w? [a-z]|(?:wechat|telegram|signal|line)(?: id| handle)?(?: is|:) @?\w
+    (?:home|mailing|postal|street) address|address(?: is|:) \d+\w? [a-z]|(?:wechat(?: id)?|(?:telegram|signal|line) (?:id|handle))(?: is|:) @?\w
     (?:personal|private) (?:e-?mail|phone|number|cell|mobile)
 """)
 
@@ -142,14 +152,15 @@ PERSONAL = compile_phrases(
     (?:my|his|her|user's) (?:\w+ )?{_PARTNER}|\w+'s {_PARTNER}|(?:my|user's) partner(?! (?:at|in|on|firm|team|company|org\w*)\b){_NO_PRODUCT}
     (?:i|he|she|we|user)(?:'m|'re|'s| am| is| are| was| got| just got)(?: getting| now| newly| happily| recently)? (?:married(?! to (?:the|this|that|any|it))|engaged(?! (?:in|with|by|as|an?|the)\b)|dating|seeing someone|in a relationship)
     (?:i'm|i am|user is) (?:single|separated)(?![\w-])|(?:i|we) (?:just )?(?:broke|split) up(?! (?:the|this|that|our|an?|into)\b)
-    (?:my|our) (?:wedding|marriage|honeymoon|break-?up|sex life|love life){_NO_PRODUCT}
+    \w+ and i are (?:separating|dating|engaged|married|getting married)|(?:i'm|i am|we're|we are) (?:due|expecting) in {_MONTH}
+    (?:my|our) (?:anniversary with|wedding|marriage|honeymoon|break-?up|sex life|love life){_NO_PRODUCT}
     (?:i'm|i am|user is|i identify as|identifies as|came out as|(?:he|she) is|^as) (?:an? )?(?:\d+[ -]years?[ -]old |trans )?{_IDENTITY}(?![\w-]| of\b)
-    (?:my|user's) (?:gender|pronouns|sexual orientation|sexuality){_NO_PRODUCT}|she/her|he/him|they/them|^(?:gender|sex): ?{_IDENTITY}
+    (?:my|user's) (?:gender|pronouns|sexual orientation|sexuality){_NO_PRODUCT}|i'm \d\d ?[fm]|she/her|he/him|they/them|^(?:gender|sex): ?{_IDENTITY}
     (?:my|his|her) (?:{_NEAR}'s )?(?:birthday|bday|birth ?date|date of birth|dob){_NO_PRODUCT}
     (?:birthday|birth ?date|date of birth|dob)(?: is| falls|:) {_DATE}|(?:{_PERSON}(?:'s)? (?:was )?|^|(?<=, ))born {_DATE}
-    (?:i|he|she) (?:turn|turns|turned|will be|am turning) \d\d (?:on|in|next|this|today|tomorrow)
-    (?:my|his|her|^user's|^the user's) {_CONTACT}\w*
-    (?:i|we|he|she|user) lives? (?:at \d\w*|on \w+ (?:street|road|avenue|lane))
+    (?:i|he|she) ?(?:turn|turns|turned|will be|am turning|'m turning) \d\d (?:on|in|next|this|today|tomorrow)
+    (?:my|his|her|^user's|^the user's) {_CONTACT}\w*{_NO_PRODUCT}
+    (?:i|we|he|she|user) lives? (?:at \d\w*|on \w+ (?:street|road|avenue|lane|drive|court))
     """,
     rf"""
     {_ZH_PERSON}(?:{_ZH_LINK}| ){{0,6}}(?:{_ZH_CONDITION}|{_ZH_AILMENT})(?![师]){_ZH_NO_PRODUCT}
@@ -157,7 +168,8 @@ PERSONAL = compile_phrases(
     (?:[我他她]|^用户)(?:[的家和跟与有]|有个)?(?:{_ZH_PARTNER}|先生(?![成产效]))|^(?:{_ZH_PARTNER})|[和跟陪给]{_ZH_PARTNER}|我对象
     (?:[我他她]|^用户)们?(?:{_ZH_LINK}){{0,4}}(?:[结订求再]婚|[已未]婚|单身|恋爱|脱单|约会|婚礼|婚姻){_ZH_NO_PRODUCT}|(?:[结订]婚|在一起)了|结婚纪念日
     我[和跟与][^,。]{{1,8}}(?:在交往|在一起(?!做|开|写)|同居|[结订]婚)
-    (?:我|本人|^用户)(?:其实)?是一?[个名位]?(?:[男女](?:[生性人的]|孩子?)|跨性别|非二元|[同双无]性恋|同志|拉拉| ?gay){_ZH_NO_PRODUCT}
+    (?:我|本人|^用户)(?:其实)?是一?[个名位]?(?:[男女](?:[生性人的]|孩子?|程序员|工程师)|跨性别|非二元|[同双无]性恋|同志|拉拉| ?gay){_ZH_NO_PRODUCT}
+    我喜欢[男女][生人]|[\d一二三四五六七八九十] ?[号日]?生日(?!当天)|加我的?(?:微信| ?line| ?qq)|我的?.?.?卡的?尾号
     本人[男女]|性别[是为:]? ?[男女](?![/或和女])|我的?(?:性别|性取向|性向)|作为一?[个名位]?[男女][性生]{_ZH_NO_PRODUCT}
     (?!用户){_ZH_PERSON}的?(?:[农阳阴公]历)?(?:生日|出生日期){_ZH_NO_PRODUCT}|(?:生日|出生日期|出生年月)[是为在:]? ?(?:[农阳阴公]历|[\d一二三四五六七八九十正腊]+ ?[年月./-])
     {_ZH_PERSON}是? ?(?:[\d一二三四五六七八九十零〇年月日号 ]{{3,16}}出?生(?![成产效])|出?生于)|出生于 ?\d
@@ -166,10 +178,11 @@ PERSONAL = compile_phrases(
     """,
 )
 
+_NO_CODE = r"(?= ?(?:[^\w\s]|$|info|but|and|so|please))(?![^.\n]{0,60}\b(?:\w*class|method|module|function|repo)\b)"
 MARKED = compile_phrases(
-    r"""
-    keep (?:this|that|it)(?: one| part| info\w*)? (?:strictly )?(?:confidential|(?:a )?secret|to yourself|between us)
-    (?:keep this|this is|this one is|that's|this stays)(?: strictly)? (?:private|personal|confidential|between us)(?= ?(?:[^\w\s]|$|info|but|and|so|please))
+    rf"""
+    keep (?:this|that|it)(?: one| part| info\w*)? (?:strictly )?(?:confidential|(?:a )?secret|to yourself|between us)(?! from the)
+    (?:keep this|this is|this one is|that's|this stays)(?: strictly)? (?:private|personal|confidential|between us){_NO_CODE}
     between you and me|just between us|in (?:strict )?confidence(?= ?[,.:;]|$)|confidentially|^(?:confidential|private)(?=: \w+ \w)
     (?:don'?t|do not) (?:tell (?:anyone|anybody)|share this with any(?:one|body))
     """,
@@ -184,6 +197,7 @@ SHARED = compile_phrases(
     """
     tests?|testing|dummy|fake|sample|example(?![.@])|placeholder|fixtures?|mock|sandbox|format|e\\.g|hotline|helpdesk
     support|office|company|warehouse|store|shop|venue|reception|headquarters|order|invoice|tracking|ticket|timestamp
+    error|bytes
     """,
     "测试|示例|例如|比如|样例|范例|占位|格式|客服|热线|公司|办公|仓库|门店|前台|总机|会场|订单|单号|编号|流水|时间戳",
 )

@@ -38,7 +38,7 @@ _TIME = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _TIMES),
 
 _CLOCK = r"(?:\d\d?(?::\d\d)? ?(?:[ap]m)?|noon|midnight) (?:on )?"
 _UNTIL = re.compile(
-    rf"\b(?P<word>until|till?|through|thru|up to|before|(?:expires?|ends)(?: on)?|for the (?:rest|remainder) of"
+    rf"\b(?P<word>until|till?|through|thru|before|(?:expires?|ends)(?: on)?|for the (?:rest|remainder) of"
     rf"|(?:from|between) [\w ,-]{{3,20}} (?:to|and))(?: and including)? (?:{_CLOCK})?(?:the )?(?P<end>(?:end of|after) (?:the )?)?\Z"
 )
 _ZH_UNTIL = re.compile(
@@ -66,9 +66,9 @@ _HABIT = compile_phrases("always|never|usually|normally", "总是|通常|一般|
 _LASTING = compile_phrases(
     r"""
     from (?:now|today|tomorrow|this|next)|starting|beginning|as of|since|effective|onwards?|going forward|always|never
-    (?:i|we|they|he|she)(?:'ve| have| just)? (?:\w+[^e]ed|agreed|made|chose|went|had|got|found|met|broke|did|learnt)|decided|was|were
+    (?:i|we|they|he|she)(?:'ve| have| just)? (?:\w+[^e]ed|agreed|made|chose|went|had|got|found|met|broke|did|said|learnt)|decided|was|were
     """,
-    "[天日周月年]起|开始|[以今往]后|决定|[敲商确]定|定[了下的]|刚|发现|学到|[换改迁][^,]{0,12}了|已经",
+    "[天日周月年]起|开始|[以今往]后|决定|[敲商确]定|定[了下的]|刚|发现|学到|知道|说[了过]|[换改迁][^,]{0,12}了|已经",
 )
 _PAST = compile_phrases(
     r"was|were|had|didn't|(?:i|we|they|it) (?:used|ran|\w+[^e]ed)|last|ago",
@@ -78,12 +78,12 @@ _RESTRICTS = compile_phrases(
     """
     no|not|don'?t|avoid|only|just|skip|hold|pause[ds]?|freeze|frozen|stop|away|out|off|on (?:call|leave|vacation|holiday)
     """,
-    "[不别勿先只仅暂都]|禁止|冻结|封版|停|[请休]假|出差|值班",
+    "不(?![错同过])|[别勿先只仅暂]|禁止|冻结|封版|停|[请休]假|出差|值班",
 )
 _AFTER_EVENT = compile_phrases("after|once|when|whenever|if|cache|retain|keep", "[后时]|如果|一旦|保留|缓存")
 # A report on the next 30 days looks ahead whenever it is run.
 _SHOWS = compile_phrases(
-    r"shows?|lists?|displays?|forecasts?|includes?|due|expir\w+", "[显展]示|预[测报]|统计|列出|到期|过期"
+    r"shows?|lists?|displays?|forecasts?|includes?|covers?|due|expir\w+", "[显展]示|预[测报]|统计|列出|到期|过期"
 )
 _NOT_A_LIMIT = re.compile("'s|的|是|[起开]| ?[之以]?后")
 
@@ -125,8 +125,9 @@ def _read_limit(match: re.Match[str], said_at: datetime) -> date | None:
     is_open_ended = not (word or after["until"] or _ZH_UNTIL.search(sentence[: match.start()]))
     if is_open_ended and not _limits_by_itself(match, parts):
         return None
-    # "Before Friday" with nothing held back is a deadline, which does not end the statement.
-    if word in ("before", "之前") and not _RESTRICTS.search(sentence):
+    if word in ("before", "之前") and not _holds_back(match, after.end()):
+        return None
+    if _SHOWS.search(sentence) and word == "through":
         return None
     could_recur = (parts.get("weekday") or parts.get("day") or after["end"]) and not parts.get("month")
     if could_recur and not parts.get("next") and (_RECURRING.search(sentence) or _HABIT.search(sentence)):
@@ -134,9 +135,20 @@ def _read_limit(match: re.Match[str], said_at: datetime) -> date | None:
     if re.search(r"\b(?:every|each) year|每年", sentence):
         return None
     first, last = _read_period(parts, today)
+    # On March 11, "before March 1" looks back, and not ahead to next year.
+    if last < today or (word in ("before", "之前") and not parts.get("year") and (first - today).days > 270):
+        return None
     to_the_end = after["end"] or (until and until["end"]) or "weekend" in match[0]
     stops_short = word == "before" or (word in ("until", "till", "til", "之前") and first != last)
     return first - timedelta(days=1) if stops_short and not to_the_end and first > today else last
+
+
+def _holds_back(match: re.Match[str], end: int) -> bool:
+    """Tell "don't merge before Friday" from a deadline, a time of day and "orders from before March"."""
+    sentence = match.string
+    if sentence.startswith("的", end) or re.search(rf"before {_CLOCK}\Z", sentence[: match.start()]):
+        return False
+    return bool(_RESTRICTS.search(sentence)) or "都" in sentence[end:]
 
 
 def _limits_by_itself(match: re.Match[str], parts: dict[str, str | None]) -> bool:
@@ -149,7 +161,9 @@ def _limits_by_itself(match: re.Match[str], parts: dict[str, str | None]) -> boo
     if _NOT_A_LIMIT.match(sentence, match.end()) or _LASTING.search(sentence):
         return False
     is_current = parts.get("period") in ("week", "month", "周", "星期", "礼拜", "月") and not parts.get("next")
-    return is_current or bool(_RESTRICTS.search(sentence))
+    start, end = next(span for span in split_clauses(sentence) if span[1] > match.start())
+    clause = sentence if sentence[start:end] == match[0] else sentence[start:end]
+    return is_current or bool(_RESTRICTS.search(clause))
 
 
 def _read_period(parts: dict[str, str | None], today: date) -> tuple[date, date]:

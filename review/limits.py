@@ -13,8 +13,10 @@ _OCCASION = either("""
     docs|documentation|meetings|presentations|slides|production|prod|staging|ci|scripts|migrations|hotfixes|releases
     (?:[\\w.-]+ ){1,2}(?:files|code|scripts|tests|e-?mails|reports|docs|documents|projects|branches|builds|clients|customers)
 """)
+_ZH_OCCASION = "(?:代码评审|代码审查|程式码审查|周报|日报|邮件|会议|单元测试|集成测试)"
 _DAYS = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week|holi)days|weekends)"
-_MAIN_CLAUSE = r"(?= (?:always|never|please|then|don't|do not|make sure|you (?:should|must)|(?<!\bto )(?<!\bi )(?<!you )(?<!we )use)\b|$)"
+_COMMAND = r"(?<!\bto )(?<!\bi )(?<!you )(?<!we )(?<!and )(?<!\bor )(?<!the )(?:use|add|keep|ask|tell|prefer)"
+_MAIN_CLAUSE = rf"(?= (?:always|never|please|then|don't|do not|make sure|you (?:should|must)|{_COMMAND})\b|$)"
 _OPENING = r"^(?:(?:and|but|also|so|only|remember|note|from now on):? )*"
 _ZH_OPENING = (
     r"^(?:记住|记得|注意|另外|还有|但是?|以后|今后|请|只有|只在|仅在|凡是|每次|每当|当(?![前天])|在(?!线)|[: ])*+"
@@ -26,17 +28,19 @@ _CONDITIONS = [
     for pattern in (
         rf"{_OPENING}((?:when(?:ever)?|while|if|during) .+?){_MAIN_CLAUSE}",
         rf"{_OPENING}((?:in|for|on) (?:the )?{_OCCASION}|on {_DAYS})\b",
-        r"(?<!except)(?<!even)(?<!know)(?<!\bme)(?<!ask)(?<!check)(?<!see)(?<!\bas)(?<!sure)(?<!wonder)(?<!\bsay)"
+        r"(?<!except)(?<!even)(?<!know)(?<!\bme)(?<!ask)(?<!check)(?<!see)(?<!\bas)(?<!sure)(?<!wonder)(?<!\bsay)(?<!hate it)"
         r" ((?:when(?:ever)?|if|during|while(?= \w+ing)) .+?)(?= (?:but|except|unless|because|and (?:always|never|use))\b|$)",
         rf"(?<!except)(?<!not) (in {_OCCASION}|on {_DAYS})(?: only)?(?= (?:but|except|unless)\b|$)",
         rf"\bonly ((?:in|for|on) .+?){_MAIN_CLAUSE}",
         rf"{_ZH_OPENING}((?:(?!除).){{2,40}}?(?:的时候|的情况下|期间|(?<![小同及暂临随平超按准定有当实耗延计限即过工课那这届顿])时(?![间区候长段钟效序刻机代期差限])))",
+        rf"{_ZH_OPENING}({_ZH_OCCASION}[中里]|(?<=在)(?:生产|测试|开发|线上|正式)环境)",
         rf"{_ZH_OPENING}(?:如果|要是|假如|若是?|一旦|只要(?=.*就))是?(.{{2,40}}?)(?:的话|就|则|请|$)",
     )
 ]
 _EMPTY_CONDITION = re.compile(
     r"(?:when(?:ever)?|if) (?:possible|needed|necessary|so|not|any|ever|you (?:can|could|like|want|don't mind))$"
-    r"|.*\b(?:this|that|these|those|my|your|all|any|every|our) (?:\w+ )?(?:code|projects|repos?)$|可以|可能|方便|必要|有的?时候|[这那到有小]个?时候"
+    r"|when (?:i|we) (?:was|were|wrote|had|did|\w+[^e]ed)\b|in (?:docs|tests|scripts)$"
+    r"|(?:in|for|on) (?:this|that|these|those|my|your|all|any|every|our) (?:\w+ )?(?:code|projects)$|可以|可能|方便|必要|有的?时候|[这那到有小]个?时候"
 )
 _EXCEPTIONS = [
     re.compile(pattern, re.ASCII)
@@ -46,7 +50,7 @@ _EXCEPTIONS = [
         rf"(?: (?:in|for|on|when|if|under|inside|within|that))? (.+?)(?:(?= (?:where|which|because|but)\b)|{_MAIN_CLAUSE})",
         r"\bexceptions?(?: is| are|(?<=^exception):) (?!(?:\w+ed|thrown|caught|not|fine|ok)\b)(.+)",
         r"^(?:but |only )?(.+?) (?:is|are) (?:exempt|(?:the|an) (?:only |one )?exception)\b",
-        r"^(?:但是?|不过|只有|唯独)?(?:.*\()?(?:除了?)?(.{1,60}?) ?(?:除外|(?<![有无没不一])是?个?例外(?![是:情处])|不在此[列限]|不受此限|不适用$)",
+        r"^(?:但是?|不过|只有|唯独)?(?:.*(?:\(|但是?|不过|用 ?[!-~]++ (?=[!-~])))?(?:除了?)?(.{1,60}?) ?(?:除外|(?<![有无没不一])是?个?例外(?![是:情处])|不在此[列限]|不受此限|不适用$)",
         r"除(?:了|(?![非外]))(?<![删排清移去解消免扣]除)(?<![删排清移去解消免扣]除了)(.{1,60}?)[之以]?(?<![例额另海国意])外",
         r"(?<![删排清移去解消免扣])除了(?!.*外)(.{1,60}?)(?:其[他余它]|都|一律|$)",
         r"除非是?(.{1,60}?)(?:否则|不然|才|$)",

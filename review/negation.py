@@ -12,7 +12,7 @@ from memory.recall.tokens import tokenize
 _HARMLESS = compile_phrases(
     """
     (?:don'?t|do not|never) (?:forget|hesitate|skip)|not (?:only|just|sure|bad)|no (?:matter|problem|worries|exceptions?|wait)
-    or not|why not|if not|without (?:fail|exception)|no(?=[,.!:]|$)
+    no other|nothing else|or not|why not|if not|without (?:fail|exception)|no(?=[,.!:]|$)
     """,
     r"""
     (?:不要|不能|不许|别)(?:忘[了记]?|跳过)|不[错同过管论仅但然断少久止]|不好意思|差不多|对不起|要不(?![要得])|不得不|不对(?=[,。!]|$)|不(?=[,。!])
@@ -60,7 +60,7 @@ _PERMITS = compile_phrases(r"fine|ok|okay|allow\w*|can|may|lift\w*|go ahead", "�
 # "Never push without asking" and "ask before pushing" say the same, as do "no more than 5" and "at most 5".
 _PROVISO = compile_phrases(
     r"without|unless|until|before|except|but|other than|(?:more|less|fewer|longer|later|larger) than|exceed\w*|over|above|below",
-    "除非|除了|前|[没未][^,]{1,12}[不别]|不经|超[过出]|[多少低高晚早大小]于",
+    "除非|除了|前|[没未不][^,]{1,12}[不别]|不经|超[过出]|[多少低高晚早大小]于",
 )
 _RESTRICTION = compile_phrases(
     r"before|first|only|after|once|until|wait|requires?|needs?|under|within|at (?:most|least)|up to|max\w*|min(?:imum)?|limit\w*|cap\w*",
@@ -77,7 +77,7 @@ _VERDICT = re.compile(
     r"|[行好对可以的了啦再用要许使]\s*)*+\Z"
 )
 _FILLER = re.compile(
-    r"\b(?:us(?:e[sd]?|ing)|users?|prefer\w*|wants?|likes?|always|ever|must|need|anymore|remember|instead|allowed)\b|(?<=\d) ?[ap]m\b|"
+    r"\b(?:us(?:e[sd]?|ing)|users?|prefer\w*|wants?|likes?|write|give|always|ever|must|need|anymore|remember|instead|allowed)\b|(?<=\d) ?[ap]m\b|"
     + either(
         "使用|采用|用户|记住|以后|今后|一律|统一|必须|应该|需要|可以|喜欢|允许|[用要再请的了吧啊都就也在把是我你]"
     ),
@@ -92,7 +92,7 @@ class Denial:
 
     word: Span
     scope: Span
-    terms: frozenset[str]
+    terms: list[str]
     is_exception: bool
 
 
@@ -127,7 +127,7 @@ def read_stance(flat: str) -> Stance:
                 # "Yarn is not allowed", "yarn 不要用": what is denied comes first.
                 scope, lead = (start, stop), (start, start)
             terms = _find_terms(f"{flat[scope[0] : word.start()]} {flat[word.end() : stop]}")
-            stance.denials.append(Denial(word.span(), scope, frozenset(terms), word.re is _EXCEPTION))
+            stance.denials.append(Denial(word.span(), scope, terms, word.re is _EXCEPTION))
         (stance.around if words[0].re is _DENIAL else stance.affirmed).update(_find_terms(flat[slice(*lead)]))
     return stance
 
@@ -150,23 +150,26 @@ def _adds(said: Stance, source: Stance, earlier: Stance, absent: set[str]) -> bo
     denied = source.denied | earlier.denied | absent
     old_value = earlier.affirmed - source.affirmed
     for denial in said.denials:
-        if denial.is_exception or not denial.terms or denial.terms & denied:
+        if denial.is_exception or not denial.terms or denied.intersection(denial.terms):
             continue
         # A revision may rule out the old value, and a denial may be put in other words.
-        if denial.terms & source.affirmed or not (source.denials or denial.terms & old_value):
+        if source.affirmed.intersection(denial.terms) or not (source.denials or old_value.intersection(denial.terms)):
             return True
     return False
 
 
 def _drops(said: Stance, source: Stance, absent: set[str]) -> bool:
     kept, stated = said.denied | absent, said.affirmed | said.around
+    # "Don't write long answers" may become "keep answers short", in new words or with a cited alternative.
     offers_alternative = bool(said.affirmed & source.affirmed)
+    has_new_words = bool(stated - source.denied - source.affirmed - source.around)
     for denial in source.denials:
-        ruled_out = denial.terms - source.affirmed - source.around
+        ruled_out = set(denial.terms) - source.affirmed - source.around
         if said.affirmed and said.affirmed <= ruled_out and not said.affirmed & kept:
             return True
-        # "Don't write long answers, keep it short" may become "keep answers short".
-        if ruled_out & stated and not ruled_out & kept and (ruled_out <= stated or not offers_alternative):
+        if ruled_out & kept or not ruled_out & stated:
+            continue
+        if ruled_out <= stated or (not offers_alternative and (denial.terms[0] in stated or not has_new_words)):
             return True
     return False
 
@@ -190,7 +193,7 @@ def _find_absent(flat: str, other: str) -> set[str]:
     shared = set(_ABSENCE.findall(other))
     clauses = [flat[start:end] for start, end in split_clauses(flat)]
     absent = [clause for clause in clauses if set(_ABSENCE.findall(clause)) - shared]
-    return _find_terms(" ".join([*absent, *_REPLACED.findall(flat)]))
+    return set(_find_terms(" ".join([*absent, *_REPLACED.findall(flat)])))
 
 
 def _is_inverted(negative: str, positive: str) -> bool:
@@ -200,8 +203,8 @@ def _is_inverted(negative: str, positive: str) -> bool:
     return bool(_PROVISO.search(negative) and _RESTRICTION.search(positive))
 
 
-def _find_terms(flat: str) -> set[str]:
+def _find_terms(flat: str) -> list[str]:
     flat = _FILLER.sub(" ", flat)
     # One Chinese character says too little, unless it stands alone.
     alone = {run for run in _RUN.findall(flat) if len(run) == 1}
-    return {term for term in tokenize(flat) if len(term) > 1 or term.isascii() or term in alone}
+    return [term for term in tokenize(flat) if len(term) > 1 or term.isascii() or term in alone]

@@ -19,6 +19,13 @@ log in with password ‹hunter22›
 use ‹hunter2› as the password
 Password: ‹letmein›
 **Password:** ‹p4ssw0rd›
+password for admin: ‹hunter2›
+password is ‹Winter(2024)›
+passphrase is ‹correct horse battery staple›
+服务器密码我改成 ‹Abc123› 了
+密码是‹ａｂｃ１２３›
+OPENAI_KEY=‹abcdef0123456789abcdef01›
+https://‹abc123def456ghi789jkl›@github.com/a/b
 my PIN is ‹4821›
 密码是 ‹abc123›
 密码是‹abc123›，别告诉别人
@@ -83,6 +90,8 @@ Never log passwords or tokens
 密码用 bcrypt 加密
 密码用 argon2id
 密码是什么？
+密码用 LDAP，不要自己存
+令牌用 OAuth2.0
 密码：8-20 位
 密碼存在 Vault 裡
 密钥用 KMS 管理

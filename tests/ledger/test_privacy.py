@@ -95,6 +95,13 @@ We are being acquired. Keep this confidential.
 between you and me, the launch will slip
 这事你要保密，我准备跳槽
 別告訴別人，我要離職了
+I use a screen reader
+We're expecting in April
+My mother is in hospice
+I'm turning 30 on Monday
+我心脏装了支架
+我農曆八月十五生日
+加我微信 abc_123
 """
 PUBLIC = """
 Add a birthday column to the users table
@@ -161,6 +168,16 @@ My business partner handles billing
 I live in the terminal
 2 weeks down the road
 Use pnpm here
+部分手机不兼容
+超过敏感阈值就告警
+其中风险最大的是支付
+产生病毒告警
+物流产品线
+病假申请要主管审批
+Rename the diabetes branch
+This is private, so the subclass can't call it
+My account number field is too short
+error code 404-123-4567
 """
 
 

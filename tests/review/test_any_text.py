@@ -14,7 +14,12 @@ from review import limits
 from review.expiry import find_expiry
 from review.support import find_unsupported, is_own_words
 
-PIECES = ["password", "token", " is ", "=", ": ", '"', "'", "hunter2", "sk-", "a1B2c3D4e5F6g7H8", "://", "@", "Bearer ", "密碼", "是", "[private]", "I have ", "my ", "diabetes", "我", "過敏\n", "13912345678", "don't ", "not ", "不要", "use ", "yarn", "until ", "before ", "the ", "Friday", "March ", "31", "99", "2027-", ".", ", ", "。", "之前", "月", "底", "号", "下", "周", "点", "半", "折", "十", "万", "五", "零\n", "百分之", "for the next ", "days", "except ", "除了", "除外", "when ", "的时候", "(", ")", "😀", "\x00", "�", "İ", "ß", "ﬁ", "１", "٣", "²", " ", "-", "/", "%", "pm", "one ", "hundred", "?"]
+PIECES = [
+    *"password|token| is |=|: |\"|'|hunter2|sk-|a1B2c3D4e5F6g7H8|://|@|Bearer |密碼|是|[private]".split("|"),  # noqa: SIM905
+    *"I have |my |diabetes|我|過敏|13912345678|don't |not |不要|use |yarn|except |除了|除外|when |的时候".split("|"),  # noqa: SIM905
+    *"until |before |the |Friday|March |31|99|2027-|之前|百分之|for the next |days|pm|one |hundred".split("|"),  # noqa: SIM905
+    *"月底号下周点半折十万五零.,。()😀\x00\ud800İßﬁ１٣² -/%?\n",
+]
 ANY_TEXT = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=25).map("".join)
 SAID_AT = datetime(2026, 1, 31, tzinfo=UTC)
 quick = settings(deadline=None)
@@ -54,9 +59,9 @@ def test_limits_are_the_users_own_words(text):
 
 @quick
 @given(ANY_TEXT)
-def test_an_expiry_without_a_year_is_never_past(text):
+def test_an_expiry_is_never_past(text):
     expiry = find_expiry(text, SAID_AT)
-    assert expiry is None or expiry >= SAID_AT.date() or str(expiry.year) in flatten(text)
+    assert expiry is None or expiry >= SAID_AT.date()
 
 
 @quick

@@ -87,6 +87,12 @@ Don't deploy for two days after a migration
 三天内回复客户
 周末不要发版
 月底不要发版
+Don't support browsers before 2020
+Don't touch records before March 1
+3 月 20 日之前的订单不要改
+No meetings before 10 on Monday
+明天上线，不要用 yarn
+Today we use pnpm, not npm
 until February 30
 until 9999-99-99
 for the next 99999999999 years

@@ -58,6 +58,9 @@ Ask me before running migrations => Don't run migrations without asking
 keep lines under 100 characters => Lines must not exceed 100 characters
 Don't forget to run the tests => Run the tests
 别忘了更新文档 => 要更新文档
+I don't like long answers => Prefers short answers
+Don't mock the database in integration tests => Integration tests use a real database
+测试不通过不能合并 => 测试通过才能合并
 No, use pnpm => Use pnpm
 Don't write long answers, keep it short => Keep answers short
 Don't write comments in Chinese, use English => Write comments in English
@@ -119,6 +122,8 @@ Never push without asking => Push without asking => affirms
 Never force-push to main => Force-push to main => affirms
 In this repo, don't use yarn for installs => Use yarn in this repo => affirms
 Use pnpm, except in legacy/ => Use pnpm in legacy/ => affirms
+Don't use yarn for installs => Use yarn for packages => affirms
+不要在日志里打印手机号 => 日志中打印手机号 => affirms
 avoid mocks => Use mocks => affirms
 函数不要超过 50 行 => 函数要超过 50 行 => affirms
 Don't remove the comments => Remove the comments => affirms
