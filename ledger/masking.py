@@ -22,14 +22,16 @@ _NAME = re.compile(
 )
 _LINK = re.compile(
     r"""(?P<assigned>
-        (?:\ for(?:\ [\w.@-]{1,40}){1,3}(?=:\ )|\\?["']\]?|\*\*|`|\ ?\([^()\n]{1,30}\)|如下)?[ \t]{0,20}(?::\ ?str(?:ing)?\ ?=|:=|=>|[:=](?![:=]))
+        (?:\ for(?:\ [\w.@-]{1,40}){1,3}(?=:\ )|\\?["']\]?|\*\*|`|\ ?\([^()\n]{1,30}\)
+            |如下)?[ \t]{0,20}(?::\ ?str(?:ing)?\ ?=|:=|=>|[:=](?![:=]))
             (?:\*\*(?=\ ))?[ \t]{0,20}(?P<below>\r?\n[ \t]{0,20})?
       | \r?\n[ \t]{0,20}value:\ )
     | (?P<said>
         (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?
             (?:'s|\ is|\ was|\ will\ be|\ (?:(?:is|was|has\ been)\ )?(?:changed|set|reset)\ to|(?P<to>\ to))
             (?:\ (?:now|still|just))?(?::\s{0,3}|\ )
-      | \ ?(?:[我都就也还]|现在|已经?|默认|预设|统一){0,2}(?:是(?:原来的?|那个){0,2}|为|(?P<uses>用)|(?:修?改|换|设[置定]?|重置|更新)[成为]了?):?\s{0,3})
+      | \ ?(?:[我都就也还]|现在|已经?|默认|预设|统一){0,2}(?:是(?:原来的?|那个){0,2}
+          |为|(?P<uses>用)|(?:修?改|换|设[置定]?|重置|更新)[成为]了?):?\s{0,3})
     | (?P<argument>(?:["'],\ ?|\()(?=["']))
     | \ {1,3} | (?<![!-~])""",
     re.ASCII | re.VERBOSE,
@@ -39,23 +41,28 @@ _QUOTED = re.compile(
     r"|[“‘「『]([^“‘「『”’」』\n]{1,200}+)[”’」』]"
 )
 # A bare value ends at a space, at Chinese text, or where the next parameter starts.
-_BARE = re.compile(r"""["']?+((?:(?![&;,][\w ]{1,30}=|["'`](?!\w)|\\n)[!-~０-９Ａ-Ｚａ-ｚ])++)""", re.ASCII)
+_BARE = re.compile(r"""["']?+((?:(?![&;,][\w ]{1,30}=|["'`](?!\w)|\\n|</)[!-~０-９Ａ-Ｚａ-ｚ])++)""", re.ASCII)
 _LONGEST_JUDGED = 80
 _NAMED_AFTER = re.compile(
     r"\b(?:use|enter|type) ['\"`]?(?P<value>[!#-&(-_a-~]{4,80}+)['\"`]? (?:as|for) (?:the|my|your) (?:\w+ )?password"
 )
 
 _PLACEHOLDER = re.compile(
-    r""".*\[REDACTED|\$[{(]|\$[A-Za-z_:]+\Z|(?-i:\$[A-Z_][A-Z_\d]*\Z)|\{[{%]|\#\{|%\w+%|%[s(]|[{<\[](?:[^\d]*|.*[}>\]])\Z
-    |(?u:[\W_]*)\Z|(?:\w{1,8}[-_]){0,3}(?:x{3,}|\*{3,}|\.{3}|…)\Z|(?:your|my|the)[-_\ ][a-z_\ -]*(?:key|token|password|secret|here)\Z
-    |(?:~|\.{1,2})/|/(?:home|users|etc|var|run|tmp|opt|usr|root|srv|mnt|work|app|path)\b|(?-i:(?:/[a-z_.-]+){2,}/?\Z)|[a-z]:\\|\w+://|\.env
-    |[\w/.-]+\.(?:pem|key|json|txt|ya?ml|p12|env)\Z|(?:os|process|env|settings|config|self|secrets|vars?|request|args)[.\[]""",
+    r""".*\[REDACTED|\$[{(]|\$[A-Za-z_:]+\Z|(?-i:\$[A-Z_][A-Z_\d]*\Z)
+        |\{[{%]|\#\{|%\w+%|%[s(]|[{<\[](?:[^\d]*|.*[}>\]])\Z
+    |(?u:[\W_]*)\Z|(?:\w{1,8}[-_]){0,3}(?:x{3,}|\*{3,}|\.{3}|…)\Z
+        |(?:your|my|the)[-_\ ][a-z_\ -]*(?:key|token|password|secret|here)\Z
+    |(?:~|\.{1,2})/|/(?:home|users|etc|var|run|tmp|opt|usr|root|srv|mnt|work|app|path)\b
+        |(?-i:(?:/[a-z_.-]+){2,}/?\Z)|[a-z]:\\|\w+://|\.env
+    |[\w/.-]+\.(?:pem|key|json|txt|ya?ml|p12|env)\Z
+        |(?:os|process|env|settings|config|self|secrets|vars?|request|args)[.\[]""",
     re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
 # A call, a subscript, or a variable named after what it holds.
 _CODE = re.compile(
     r"""[A-Za-z_][\w.:]*[(\[<](?:["'a-zA-Z_)]|\d+[)\]]|\Z)|[A-Z][A-Z\d]*(?:_[A-Z]+)+\Z"""
-    r"|(?i:(?:[a-z_.]*[._])?(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[._][a-z_.]*)?\Z)|[a-z]+(?:Password|Pwd?|Token|Key|Secret)\Z"
+    r"|(?i:(?:[a-z_.]*[._])?(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:[._][a-z_.]*)?\Z)"
+    r"|[a-z]+(?:Password|Pwd?|Token|Key|Secret)\Z"
 )
 _ORDINARY = re.compile(
     either(r"""
@@ -64,7 +71,7 @@ _ORDINARY = re.compile(
     safe|secure|insecure|private|public|same|different|unknown|unset|set|reset|here|there|below|above|gone|lost|good
     mandatory|hidden|random|unique|new|old|stale|sensitive|case-\w+|plain|plaintext|temporary|default|important|enough
     necessary|simple|easy|hard|in|at|it|this|that|what|me|you|him|her|them|us|mine|yours|ready|known|kept|sent|shown|n/a
-    forgotten|broken|stolen|login|log|sign|users?|value|input|data|tbd|todo|hash|environment|env|the|an?|one|something
+    forgotten|broken|stolen|chosen|given|taken|written|login|log|sign|users?|value|input|data|tbd|todo|hash|environment|env|the|an?|one|something
     bcrypt|scrypt|argon2\w*|pbkdf2\w*|sha-?\d+|md5|aes[\w-]*|rsa[\w-]*|sm[234]|ed25519|base64|utf-?8|oauth2?|[hre]s256
     1password|vault|bitwarden|keepass|keychain|lastpass|\d+\+?-?(?:char|digit|bit|byte)\w*|\d\d?(?:[-~]\d\d)?\+?
     [\w-]*-[a-z]+ed|[a-z-]+(?:ed|ly|ble)|(?:miss|work|fail|expir|chang|leak|pend|rotat|show|noth|someth|anyth)ing
@@ -72,7 +79,10 @@ _ORDINARY = re.compile(
     """),
     re.IGNORECASE,
 )
-_ENDS_CLAUSE = re.compile(r"""[ \t]*+(?:[\r\n.,;!)}#&。、"'-]|\Z|(?:and|but|for|so|if|btw) |[A-Za-z_]+=|[别请不记]|(?<= )[\u3400-\u9fff]{4})""")
+_ENDS_CLAUSE = re.compile(
+    r"""[ \t]*+(?:[\r\n.,;!)}#&。、"'-]|\Z|(?:and|but|for|so|if|btw) |[a-z_]+="""
+    r"""|[别请不记]|(?<= )[\u3400-\u9fff]{4})"""
+)
 _LABEL = re.compile(r"^password\W*$|password |\b(?:required|must|enter|invalid) |^required$|密码|请输入|^[,+)] |^ ")
 _SLUG = re.compile(r"[a-z]{2,12}(?:[-_.:/](?:v?\d{1,2}|[a-z]{1,12}))++")
 _SETS = re.compile(r"\b(?:(?:re)?set|changed?|updated?) ")
@@ -146,7 +156,9 @@ def _mask_named_values(text: str) -> str:
 def _find_secret(text: str, name: re.Match[str]) -> Span | None:
     """Return the place of the value that follows a name, if that value is a secret."""
     link = _LINK.match(name.string, name.end())
-    if not link:
+    is_capital = text[name.start() : name.end()].isupper()
+    # `define("DB_PASSWORD", "x")` and `setPassword("x")` give a value; a list of field names does not.
+    if not link or (link["argument"] and not is_capital and not name.string.endswith(("set", "set_"), 0, name.start())):
         return None
     if quoted := _QUOTED.match(text, link.end()):
         start, end = quoted.span(quoted.lastindex or 0)

@@ -15,6 +15,7 @@ _MEMORY = r"(?:(?:your |long-term ){1,2}memory|(?<!in )(?<!into )memory|(?:your 
 _ASKING = (
     r"(?:(?<![\w'] )(?<![\w'])|(?<=please )|(?<=pls )|(?<=but )|(?<=and )|(?<=so )|(?<=just )|(?<=btw )|(?<=also ))"
 )
+_OFF_THE_RECORD = "off[ -]the[ -]record(?! (?:type|class|field|table|mode|messaging))"
 
 _BIE = r"(?:(?<![分特识区性类级个告])别|不要|不用|不必|无需|不需要|不许|不准|请勿|勿)"
 _ZHE = r"(?:这|那|以下|下面|接下来|刚才|上面)(?:一?[条句段个些次件]|的)?(?:话|事情?|消息|讯息|内容|对话|信息)?"
@@ -22,8 +23,9 @@ _ZH_END = r"(?=[了啊哦哈吧呀啦喔]?(?:[^\w\u3400-\u9fff]|$))"
 
 _OPT_OUT = compile_phrases(
     rf"""
-    (?:{_ASKING}|(?<=is )|(?<='s )|(?<=this )|(?<=ly )|(?<=speaking ))off[ -]the[ -]record(?! (?:type|class|field|table|mode|messaging))
-    (?:(?:can|could|would) you (?:please )?not|you (?:don'?t (?:need|have) to|needn't|shouldn't|should not)|rather you (?:didn'?t|not)) remember {_THIS}{_END}
+    (?:{_ASKING}|(?<=is )|(?<='s )|(?<=ly )|(?<=speaking )){_OFF_THE_RECORD}
+    (?:(?:can|could|would) you (?:please )?not|rather you (?:didn'?t|not)) remember {_THIS}{_END}
+    you (?:don'?t (?:need|have) to|needn't|shouldn't|should not) remember {_THIS}{_END}
     {_ASKING}{_DO_NOT} (?:remember|memori[sz]e|retain|record|make a note of) {_THIS}{_END}
     {_ASKING}{_DO_NOT} (?:save|store|keep) (?:any of )?this(?: (?:message|conversation|chat))?{_END}
     (?:don'?t|do not) want you to (?:remember|memori[sz]e) {_THIS}{_END}

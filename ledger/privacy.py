@@ -13,7 +13,8 @@ _NUMBER = re.compile(
       | 09\d\d[ -]?\d{3}[ -]?\d{3} | 07\d{3}\ ?\d{6}                              # Taiwanese and British mobiles
       | (?:1[ -])?(?!8(?:00|88|77|66))(?:\([2-9]\d\d\)\ ?|[2-9]\d\d[.-])\d{3}[.-]\d{4}  # North American, not toll-free
       | \+[1-9](?:[ ()-]{0,2}\d){9,13}                                            # international
-      | [1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dx] | \d{3}-\d\d-\d{4}           # mainland identity, US social security
+      | [1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dx]
+          | \d{3}-\d\d-\d{4}           # mainland identity, US social security
       | [3-6]\d{3}(?P<gap>[ -])\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?:\ \d{3})?        # bank card in groups
       | (?P<card>[3-6]\d{14,18})
     )(?![\w-]|\.\d)""",
@@ -23,9 +24,11 @@ _PAPERS = re.compile(
     r"""\b(?:[a-z][12]\d{8}\b | [a-z]\d{6}\([\da]\)                               # Taiwanese and Hong Kong identity
       | (?:gb|de|fr|es|it|nl|ch|ie|be|at)\d\d(?:\ [a-z\d]{4})(?:\ \d{4}){2,}      # IBAN
       | \d{1,5}[a-z]?\ (?:(?!(?:the|a|of|on|in|to|per|for|down|lane)\ )[a-z]+\ ){1,2}
-        (?:street|st|avenue|ave|road|rd|boulevard|blvd|terrace|crescent|(?:lane|drive|court|way)(?=,\ (?:apt|flat|unit)))\b)
+        (?:street|st|avenue|ave|road|rd|boulevard|blvd|terrace|crescent
+            |(?:lane|drive|court|way)(?=,\ (?:apt|flat|unit)))\b)
       | (?:[路街道巷弄]|胡同)(?:[一二三四五]段)?\ ?\d{1,4}\ ?号 | [栋幢]\ ?\d{1,2}\ ?单元 | [栋幢楼元]\ ?\d{3,4}\ ?室
-      | (?:\b(?:call|text|reach|ring)\ me\ (?:on\ \w{1,10}\ )?(?:at|on)|手机号?码?|电话号?码?|身[份分]证号?码?|护照号码?|银行卡号?)
+      | (?:\b(?:call|text|reach|ring)\ me\ (?:on\ \w{1,10}\ )?(?:at|on)
+          |手机号?码?|电话号?码?|身[份分]证号?码?|护照号码?|银行卡号?)
         [是为:\ ]{0,3}[a-z+(]?\d[\d\ )-]{6}""",
     re.ASCII | re.VERBOSE,
 )
@@ -47,7 +50,7 @@ def private_spans(text: str) -> list[Span]:
         # "This" may point back or ahead, so the request covers the message.
         return [(0, len(text))]
     sentences = split_sentences(flat)
-    spans = []
+    spans: list[Span] = []
     tagged_from = len(text)
     if tag := _TAG.search(flat):
         # A tag covers all that follows it, or the whole message when it comes last.

@@ -54,14 +54,17 @@ PLACES = [
     for name, place in [
         ("password", r"://[^\s:/@\[]{0,100}+:(?!\d{1,5}[?#\"',])(?P<value>[!-.0-~]{1,200})@(?=[\w\[${<])"),
         ("password", r":(?<!REDACTED:)(?P<value>[!-9;-~]{1,100})@tcp\("),
-        ("password", rf"m(?:ysql|ariadb)\w{{0,8}}(?: [^\s|;&]{{1,80}}+){{0,10}}? -p(?!\d+:\d|ort\b|assword\b){_ARGUMENT}"),
+        ("password", rf"m(?:ysql|ariadb)\w{{0,8}}(?: [^\s|;&]{{1,80}}+){{0,10}}? -p(?!\d+:\d"
+        rf"|ort\b|assword\b){_ARGUMENT}"),
         ("password", rf"sshpass -p ?{_ARGUMENT}"),
         ("password", rf"docker login(?: [^\s|;&]{{1,80}}+){{0,10}}? -p {_ARGUMENT}"),
         ("password", rf"redis-cli(?: [^\s|;&]{{1,80}}+){{0,10}}? -a {_ARGUMENT}"),
         ("password", rf"curl(?: [^\s|;]{{1,200}}+){{0,12}}? (?:-u|--user) ['\"]?[^\s:]{{0,100}}+:{_ARGUMENT}"),
-        ("password", r"(?:IDENTIFIED(?: WITH \w{1,40})? BY|identified by|(?:WITH|LOGIN|ENCRYPTED) PASSWORD) '(?P<value>[^'\n]{1,200})'"),
+        ("password", r"(?:IDENTIFIED(?: WITH \w{1,40})? BY|identified by"
+        r"|(?:WITH|LOGIN|ENCRYPTED) PASSWORD) '(?P<value>[^'\n]{1,200})'"),
         ("password", r"<[Pp]assword>(?P<value>[^<\n]{1,200})</"),
-        ("password", r"(?:账号|[帳賬帐]號|用[户戶]名)[/和、]?密[码碼][是为為:： ]{1,3}[\w.@-]{1,60} ?/ ?(?P<value>[!-~]++)"),
+        ("password", r"(?:账号|[帳賬帐]號"
+        r"|用[户戶]名)[/和、]?密[码碼][是为為:： ]{1,3}[\w.@-]{1,60} ?/ ?(?P<value>[!-~]++)"),
         ("password", r"cred(?:ential)?s(?: are|:) [\w.@-]{1,60}(?::| ?/ ?)(?P<value>(?=[!-~]{0,40}\d)[!-~]++)"),
         ("password", r"assphrase(?: is|:) (?P<value>(?:(?!\w+ed\b|that|with|from|your)[a-z]{4,12}\b ?){4,24}(?<! ))"),
         ("token", r"https?://(?P<value>(?=[A-Za-z]{0,40}\d)[A-Za-z\d]{20,200}+)@"),

@@ -21,13 +21,16 @@ _TIMES = [
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
     rf"(?:{WEEKDAY},? )?\b(?P<month>{MONTH})\.? (?:the )?(?P<day>\d\d?){_NTH}?\b(?:,? (?P<year>\d{{4}}))?",
     rf"(?:{WEEKDAY},? )?(?P<day>\d\d?){_NTH}? (?:of )?(?P<month>{MONTH})\b(?:,? (?P<year>\d{{4}}))?",
-    rf"(?:(?P<year>\d{{4}}) ?年 ?|(?P<next_year>明年) ?|今年 ?)?(?P<month>{_SMALL}) ?月份?(?: ?(?P<day>{_SMALL})(?: ?[日号])?)?",
+    rf"(?:(?P<year>\d{{4}}) ?年 ?|(?P<next_year>明年) ?"
+    rf"|今年 ?)?(?P<month>{_SMALL}) ?月份?(?: ?(?P<day>{_SMALL})(?: ?[日号])?)?",
     r"(?P<month>\d\d?)/(?P<day>\d\d?)(?:/(?P<year>\d{4}))?(?![\d/]| of)",
-    rf"(?:(?P<next>下)个?月 ?|[本这]个?月 ?)?(?P<day>{_SMALL})(?: ?[日号]|{_NTH}\b(?! [a-z]+(?<!inclusive)(?<!please)))",
+    rf"(?:(?P<next>下)个?月 ?|[本这]个?月 ?)?(?P<day>{_SMALL})(?: ?[日号]"
+    rf"|{_NTH}\b(?! [a-z]+(?<!inclusive)(?<!please)))",
     rf"\b(?P<month>{MONTH})\b(?: (?P<year>\d{{4}}))?",
     rf"(?:\b(?P<next>next) |\bthis (?:coming )?)?\b(?P<weekday>{WEEKDAY})\b(?P<next_week> next week)?",
     rf"(?:(?P<next>下下?)个?|[本这]个?)?(?P<weekday>{ZH_WEEKDAY})",
-    r"(?P<near>\b(?:day after tomorrow|today|tonight|tomorrow|eod|(?<=of )day|(?<=of the )day)\b|大?后天|[今明][天日晚早])",
+    r"(?P<near>\b(?:day after tomorrow|today|tonight|tomorrow|eod|(?<=of )day|(?<=of the )day)\b"
+    r"|大?后天|[今明][天日晚早])",
     r"(?:\b(?P<next>next) |\bthis |(?<=the )|(?<=end of ))(?P<period>week|month|quarter|year)(?:end)?\b",
     r"(?:(?P<next>下下?|明)|[本这今]一?|(?=.[底末]|季度[底末]))个?(?P<period>周|星期|礼拜|月|季度?|年)",
     r"\bq(?P<quarter>[1-4])\b(?: (?P<year>\d{4}))?",
@@ -39,17 +42,20 @@ _TIME = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _TIMES),
 _CLOCK = r"(?:\d\d?(?::\d\d)? ?(?:[ap]m)?|noon|midnight) (?:on )?"
 _UNTIL = re.compile(
     rf"\b(?P<word>until|till?|through|thru|before|(?:expires?|ends)(?: on)?|for the (?:rest|remainder) of"
-    rf"|(?:from|between) [\w ,-]{{3,20}} (?:to|and))(?: and including)? (?:{_CLOCK})?(?:the )?(?P<end>(?:end of|after) (?:the )?)?\Z"
+    rf"|(?:from|between) [\w ,-]{{3,20}} (?:to"
+    rf"|and))(?: and including)? (?:{_CLOCK})?(?:the )?(?P<end>(?:end of|after) (?:the )?)?\Z"
 )
 _ZH_UNTIL = re.compile(
-    r"(?:直到|截[止至]到?|(?:持续|有效期?|暂停|冻结|保持|维持|封版|休假|请假|出差|一直[^,]{0,8}|[用停])[到至]|(?:^|即日起|现在起?|[天日号起]|开始)\s?[到至]) ?\Z"
+    r"(?:直到|截[止至]到?|(?:持续|有效期?|暂停|冻结|保持|维持|封版|休假|请假|出差|一直[^,]{0,8}|[用停])[到至]"
+    r"|(?:^|即日起|现在起?|[天日号起]|开始)\s?[到至]) ?\Z"
 )
 _ZH_AFTER = re.compile(
     r" ?(?P<end>[底末]|结束)?(?:[上中下]午|[早晚]上|下班)?(?: ?[\d一二三四五六七八九十:]{1,5} ?点?半?)? ?"
     r"(?:(?P<before>[之以]?前(?![端台]))|(?P<until>为止|截止|到期|过期))?"
 )
 _SPAN_OF_TIME = re.compile(
-    rf"(?:(?P<ahead>\b(?:for|over|during|in) the (?:next|coming) |\bfor another |接下来的?|未来|今后|往后|这|(?:今天|现在|即日)(?:起|开始)的?)|\bfor )?"
+    rf"(?:(?P<ahead>\b(?:for|over|during|in) the (?:next|coming) |\bfor another "
+    rf"|接下来的?|未来|今后|往后|这|(?:今天|现在|即日)(?:起|开始)的?)|\bfor )?"
     rf" ?(?P<count>{NUMBER}|\ba |\bcouple of |半|(?<=next )|(?<=coming ))[ 个]{{0,2}}"
     r"(?P<unit>(?:day|week|fortnight|month|year|hour)(?=s?\b)|[天日周月年]|星期|礼拜|小时)(?P<within>[之以]?内)?",
     re.ASCII,
@@ -66,7 +72,8 @@ _HABIT = compile_phrases("always|never|usually|normally", "总是|通常|一般|
 _LASTING = compile_phrases(
     r"""
     from (?:now|today|tomorrow|this|next)|starting|beginning|as of|since|effective|onwards?|going forward|always|never
-    (?:i|we|they|he|she)(?:'ve| have| just)? (?:\w+[^e]ed|agreed|made|chose|went|had|got|found|met|broke|did|said|learnt)|decided|was|were
+    (?:i|we|they|he|she)(?:'ve| have| just)? (?:\w+[^e]ed|agreed|made|chose
+        went|had|got|found|met|broke|did|said|learnt)|decided|was|were
     """,
     "[天日周月年]起|开始|[以今往]后|决定|[敲商确]定|定[了下的]|刚|发现|学到|知道|说[了过]|[换改迁][^,]{0,12}了|已经",
 )
@@ -76,7 +83,8 @@ _PAST = compile_phrases(
 )
 _RESTRICTS = compile_phrases(
     """
-    no|not|don'?t|avoid|only|just|skip|hold|pause[ds]?|freeze|frozen|stop|away|out|off|on (?:call|leave|vacation|holiday)
+    no|not|don'?t|avoid|only|just|skip|hold|pause[ds]?|freeze|frozen
+    stop|away|out|off|on (?:call|leave|vacation|holiday)
     """,
     "不(?![错同过])|[别勿先只仅暂]|禁止|冻结|封版|停|[请休]假|出差|值班",
 )

@@ -11,7 +11,8 @@ LONGEST_TERM = 100
 _OCCASION = either("""
     (?:code |pr |design )?reviews?|(?:unit |integration |e2e )?tests|commit messages|pull requests|prs|e-?mails|reports
     docs|documentation|meetings|presentations|slides|production|prod|staging|ci|scripts|migrations|hotfixes|releases
-    (?:[\\w.-]+ ){1,2}(?:files|code|scripts|tests|e-?mails|reports|docs|documents|projects|branches|builds|clients|customers)
+    (?:[\\w.-]+ ){1,2}(?:files|code|scripts|tests|e-?mails|reports|docs|documents)
+    (?:[\\w.-]+ ){1,2}(?:projects|branches|builds|clients|customers)
 """)
 _ZH_OCCASION = "(?:代码评审|代码审查|程式码审查|周报|日报|邮件|会议|单元测试|集成测试)"
 _DAYS = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week|holi)days|weekends)"
@@ -28,11 +29,16 @@ _CONDITIONS = [
     for pattern in (
         rf"{_OPENING}((?:when(?:ever)?|while|if|during) .+?){_MAIN_CLAUSE}",
         rf"{_OPENING}((?:in|for|on) (?:the )?{_OCCASION}|on {_DAYS})\b",
-        r"(?<!except)(?<!even)(?<!know)(?<!\bme)(?<!ask)(?<!check)(?<!see)(?<!\bas)(?<!sure)(?<!wonder)(?<!\bsay)(?<!hate it)"
-        r" ((?:when(?:ever)?|if|during|while(?= \w+ing)) .+?)(?= (?:but|except|unless|because|and (?:always|never|use))\b|$)",
+        # Not "check if", "let me know when" or "even if".
+        r"(?<!except)(?<!even)(?<!know)(?<!\bme)(?<!ask)(?<!check)"
+        r"(?<!see)(?<!\bas)(?<!sure)(?<!wonder)(?<!\bsay)(?<!hate it)"
+        r" ((?:when(?:ever)?|if|during|while(?= \w+ing)) .+?)"
+        r"(?= (?:but|except|unless|because|and (?:always|never|use))\b|$)",
         rf"(?<!except)(?<!not) (in {_OCCASION}|on {_DAYS})(?: only)?(?= (?:but|except|unless)\b|$)",
         rf"\bonly ((?:in|for|on) .+?){_MAIN_CLAUSE}",
-        rf"{_ZH_OPENING}((?:(?!除).){{2,40}}?(?:的时候|的情况下|期间|(?<![小同及暂临随平超按准定有当实耗延计限即过工课那这届顿])时(?![间区候长段钟效序刻机代期差限])))",
+        # 时 means "when" only outside words such as 超时 and 时间.
+        rf"{_ZH_OPENING}((?:(?!除).){{2,40}}?(?:的时候|的情况下|期间"
+        rf"|(?<![小同及暂临随平超按准定有当实耗延计限即过工课那这届顿])时(?![间区候长段钟效序刻机代期差限])))",
         rf"{_ZH_OPENING}({_ZH_OCCASION}[中里]|(?<=在)(?:生产|测试|开发|线上|正式)环境)",
         rf"{_ZH_OPENING}(?:如果|要是|假如|若是?|一旦|只要(?=.*就))是?(.{{2,40}}?)(?:的话|就|则|请|$)",
     )
@@ -40,18 +46,24 @@ _CONDITIONS = [
 _EMPTY_CONDITION = re.compile(
     r"(?:when(?:ever)?|if) (?:possible|needed|necessary|so|not|any|ever|you (?:can|could|like|want|don't mind))$"
     r"|when (?:i|we) (?:was|were|wrote|had|did|\w+[^e]ed)\b|in (?:docs|tests|scripts)$"
-    r"|(?:in|for|on) (?:this|that|these|those|my|your|all|any|every|our) (?:\w+ )?(?:code|projects)$|可以|可能|方便|必要|有的?时候|[这那到有小]个?时候"
+    r"|(?:in|for|on) (?:this|that|these|those|my|your|all|any|every|our) (?:\w+ )?(?:code|projects)$"
+    r"|可以|可能|方便|必要|有的?时候|[这那到有小]个?时候"
 )
 _EXCEPTIONS = [
     re.compile(pattern, re.ASCII)
     for pattern in (
-        r"(?<!try/)(?<!bare )(?<!`)\b(?:except(?! (?:\w*(?:error|exception)|blocks?|clauses?)\b)|excluding|with the exception of"
+        r"(?<!try/)(?<!bare )(?<!`)\b(?:except(?! (?:\w*(?:error|exception)|blocks?|clauses?)\b)"
+        r"|excluding|with the exception of"
         r"|(?:apart|aside) from|other than|unless|but not(?= (?:in|for|on|when)\b)|(?:does not|doesn't) apply to)"
-        rf"(?: (?:in|for|on|when|if|under|inside|within|that))? (.+?)(?:(?= (?:where|which|because|but)\b)|{_MAIN_CLAUSE})",
+        rf"(?: (?:in|for|on|when|if|under|inside|within|that))? (.+?)(?:(?= (?:where|which|because|but)\b)"
+        rf"|{_MAIN_CLAUSE})",
         r"\bexceptions?(?: is| are|(?<=^exception):) (?!(?:\w+ed|thrown|caught|not|fine|ok)\b)(.+)",
         r"^(?:but |only )?(.+?) (?:is|are) (?:exempt|(?:the|an) (?:only |one )?exception)\b",
-        r"^(?:但是?|不过|只有|唯独)?(?:.*(?:\(|但是?|不过|用 ?[!-~]++ (?=[!-~])))?(?:除了?)?(.{1,60}?) ?(?:除外|(?<![有无没不一])是?个?例外(?![是:情处])|不在此[列限]|不受此限|不适用$)",
-        r"除(?:了|(?![非外]))(?<![删排清移去解消免扣]除)(?<![删排清移去解消免扣]除了)(.{1,60}?)[之以]?(?<![例额另海国意])外",
+        r"^(?:但是?|不过|只有|唯独)?(?:.*(?:\(|但是?|不过|用 ?[!-~]++ (?=[!-~])))?(?:除了?)?(.{1,60}?) ?(?:除外"
+        r"|(?<![有无没不一])是?个?例外(?![是:情处])|不在此[列限]|不受此限|不适用$)",
+        # 除 also ends verbs such as 删除.
+        r"除(?:了|(?![非外]))(?<![删排清移去解消免扣]除)"
+        r"(?<![删排清移去解消免扣]除了)(.{1,60}?)[之以]?(?<![例额另海国意])外",
         r"(?<![删排清移去解消免扣])除了(?!.*外)(.{1,60}?)(?:其[他余它]|都|一律|$)",
         r"除非是?(.{1,60}?)(?:否则|不然|才|$)",
         r"(?:例外[是:]|不适用于)(.+)",
@@ -62,12 +74,15 @@ _ADDITION = re.compile(r"[^。.\n]{0,12}?(?:\balso\b|还[要有得需会能]|也
 
 _TASK = compile_phrases(
     r"""
-    (?:just )?this once|just (?:for )?(?:now|today)|this time(?! (?:zone|of|format|series|limit))|for (?:now|the moment|the time being)
-    (?:for|in|on|during) this (?:one )?(?:pr|pull request|mr|task|commit|run|session|chat|conversation|ticket|fix|change|reply|answer|question|message|turn|draft)
+    (?:just )?this once|just (?:for )?(?:now|today)|this time(?! (?:zone|of|format|series|limit))
+    for (?:now|the moment|the time being)
+    (?:for|in|on|during) this (?:one )?(?:pr|pull request|mr|task|commit|run|ticket|fix|change|draft)
+    (?:for|in|on|during) this (?:one )?(?:session|chat|conversation|reply|answer|question|message|turn)
     for this one(?! \w+(?<!only)(?<!just)(?<!use)(?<!skip))|as a one-off|one[ -]time only|temporarily
     """,
     r"""
-    [这本此]一?[次回轮](?![事答复到滚调归询])|就这一?[次回]|仅此一次|暂时|暂且|临时(?![文目表变工分])|先(?:别|不[要用管]|跳过|这样|凑合)|眼下
+    [这本此]一?[次回轮](?![事答复到滚调归询])|就这一?[次回]|仅此一次|暂时|暂且
+    临时(?![文目表变工分])|先(?:别|不[要用管]|跳过|这样|凑合)|眼下
     (?:这个|本|当前) ?(?:pr|mr|任务|会话|对话|提交|工单)(?![队调系])
     """,
 )
@@ -77,28 +92,34 @@ _BEYOND_TASK = compile_phrases(
 )
 _HEDGE = compile_phrases(
     r"""
-    maybe|perhaps|probably|possibly|presumably|apparently|(?:un)?likely|might|(?:may|could) (?:well )?(?:be|have) (?:\w+ing|an?|the|why|due|because|related|caused)
-    i (?:suspect|guess|reckon|wonder|bet|doubt|assume)|suspects|i(?:'m| am) (?:guessing|not (?:sure|certain))|not (?:\w+ )?sure|unsure
+    maybe|perhaps|probably|possibly|presumably|apparently|(?:un)?likely|might
+    (?:may|could) (?:well )?(?:be|have) (?:\w+ing|an?|the|why|due|because|related|caused)
+    i (?:suspect|guess|reckon|wonder|bet|doubt|assume)|suspects
+    i(?:'m| am) (?:guessing|not (?:sure|certain))|not (?:\w+ )?sure|unsure
     i (?:think|believe|feel like)(?! (?:we|you) (?:should|must|need))|my (?:guess|hunch|theory|hypothesis|suspicion|gut)
     seems?|appears to|looks like|iirc|afaik|as far as i (?:know|can tell)|if i (?:remember|recall)
     """,
     r"""
-    (?<![尽不])可能(?!的话|性)|也许|或许|大概(?! ?[\d一二两三四五六七八九十])|(?<!不要)(?<!别)猜|怀疑|估计|恐怕|似乎|好像|貌似|看起来|说不定|没准|搞不好
+    (?<![尽不])可能(?!的话|性)|也许|或许|大概(?! ?[\d一二两三四五六七八九十])
+    (?<!不要)(?<!别)猜|怀疑|估计|恐怕|似乎|好像|貌似|看起来|说不定|没准|搞不好
     八成是|多半|不太?确定|应该是|我感觉|感觉[是像]|推测|印象中|我觉得[^,。]{0,12}(?:是|因为|导致)
     """,
 )
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?|workspaces?|monorepo)"
+_PART = "(?:files?|members?|managers?|docs|settings|root)"
 _ZH_PLACE = "(?:项目|专案|仓库|代码库|工程(?!师)|工作区| ?repo)"
 _GLOBAL = compile_phrases(
     rf"""
-    (?:all|every|any|each)(?: one)?(?: of)?(?: my| our| the)?(?: other| future| new)? {_PLACE}(?! (?:files?|members?|managers?|docs|settings|root)\b)
-    across (?:my |our )?{_PLACE}|(?:whatever|whichever|no matter (?:what|which|the)|regardless of(?: the| which)?) {_PLACE}
-    not (?:just|only) (?:in |for )?(?:this {_PLACE}|here)|(?:remember|save|applies|apply) (?:this |that |it )?(?:globally|everywhere)
+    (?:all|every|any|each)(?: of)?(?: my| our| the)?(?: other| future| new)? {_PLACE}(?! {_PART}\b)
+    across (?:my |our )?{_PLACE}|(?:whatever|whichever|(?:no matter|regardless of)(?: what| which| the)?) {_PLACE}
+    not (?:just|only) (?:in |for )?(?:this {_PLACE}|here)
+    (?:remember|save|applies|apply) (?:this |that |it )?(?:globally|everywhere)
     global (?:preference|rule|memory)|^globally|everywhere i work
     """,
     rf"""
-    (?:所有|全部|任何|每一?个|各个)的?{_ZH_PLACE}(?!成员|文件|经理)|(?:不管|无论|不论)是?在?(?:做)?(?:哪一?个|什么|啥){_ZH_PLACE}|跨{_ZH_PLACE}(?:通用|生效|都)
+    (?:所有|全部|任何|每一?个|各个)的?{_ZH_PLACE}(?!成员|文件|经理)
+    (?:不管|无论|不论)是?在?(?:做)?(?:哪一?个|什么|啥){_ZH_PLACE}|跨{_ZH_PLACE}(?:通用|生效|都)
     不[只止仅光]是?(?:限于)?(?:这个|本){_ZH_PLACE}|(?:其他|别的){_ZH_PLACE}也|全[局域](?:记住|生效|适用|偏好|规则|记忆)
     """,
 )
@@ -110,7 +131,8 @@ _DENIED = re.compile(
     r"(?:\b(?:not|unlike)(?: in| for)? |n't apply (?:\w+ )?to |(?:不是|并非|不适用于|不要用[到在]|不像))\Z"
 )
 _WITHIN = re.compile(
-    rf"{_PLACE} (?:in|of|under) this |(?<!not )(?:only|just) (?:in |for )?this |{_ZH_PLACE}[里下中的]{{1,2}}(?:所有|每)|(?<!不)[只仅]"
+    rf"{_PLACE} (?:in|of|under) this |(?<!not )(?:only|just) (?:in |for )?this "
+    rf"|{_ZH_PLACE}[里下中的]{{1,2}}(?:所有|每)|(?<!不)[只仅]"
 )
 
 

@@ -11,33 +11,41 @@ from memory.recall.tokens import tokenize
 # Phrases that look negative and deny nothing.
 _HARMLESS = compile_phrases(
     """
-    (?:don'?t|do not|never) (?:forget|hesitate|skip)|not (?:only|just|sure|bad)|no (?:matter|problem|worries|exceptions?|wait)
+    (?:don'?t|do not|never) (?:forget|hesitate|skip)|not (?:only|just|sure|bad)
+    no (?:matter|problem|worries|exceptions?|wait)
     no other|nothing else|or not|why not|if not|without (?:fail|exception)|no(?=[,.!:]|$)
     """,
     r"""
-    (?:不要|不能|不许|别)(?:忘[了记]?|跳过)|不[错同过管论仅但然断少久止]|不好意思|差不多|对不起|要不(?![要得])|不得不|不对(?=[,。!]|$)|不(?=[,。!])
-    (?P<asked>[是要能会可行对好用])不(?P=asked)|有没有|没[错事]|没问题|没关系|无论|无一?例外|无状态|无障碍|未来|非常|[是除]非
+    (?:不要|不能|不许|别)(?:忘[了记]?|跳过)|不[错同过管论仅但然断少久止]|不好意思
+    差不多|对不起|要不(?![要得])|不得不|不对(?=[,。!]|$)|不(?=[,。!])
+    (?P<asked>[是要能会可行对好用])不(?P=asked)|有没有|没[错事]|没问题
+    没关系|无论|无一?例外|无状态|无障碍|未来|非常|[是除]非
     [特分识区性类级个告差派辨鉴]别|别[的人名处]
     """,
 )
+_AUXILIARIES = r"\bdo does \bdid \bis \bare \bwas \bam 'm 's 're must ould will \bmay \bcan"
+_NO_AUXILIARY = "".join(f"(?<!{verb} )" for verb in _AUXILIARIES.split())
 # These set one thing against another, so what stands before them is affirmed.
 _CONTRAST = compile_phrases(
-    r"""
+    rf"""
     instead of|rather than|as opposed to|in place of|(?:and|but) (?:not|never)
-    (?<!\bdo )(?<!does )(?<!\bdid )(?<!\bis )(?<!\bare )(?<!\bwas )(?<!\bam )(?<!'[ms] )(?<!'re )(?<!must )(?<!ould )(?<!will )(?<!\bmay )(?<!\bcan )not
+    {_NO_AUXILIARY}not
     """,
     "而不是|而非|而不",
 )
 _DENIAL = compile_phrases(
     r"""
     \w+n't|dont|doesnt|cant|wont|cannot|not|never|no longer|no(?!-)|none|nobody|nothing|neither|nor|avoid(?:s|ed|ing)?
-    stop(?:ped|s)?(?= \w+ing)|refrain from|ban(?:ned|s)?|forbid(?:den|s)?|prohibit(?:ed|s)?|disallow(?:ed|s)?|off[ -]limits
+    stop(?:ped|s)?(?= \w+ing)|refrain from|ban(?:ned|s)?|forbid(?:den|s)?
+    prohibit(?:ed|s)?|disallow(?:ed|s)?|off[ -]limits
     """,
-    "不再|不要|不能|不得|不许|不准|不可以?|不允许|不应该?|不需要|不必|不|别再?|[请切]?勿|没有?|无需|无须|禁止|严禁|禁用|避免|杜绝|甭",
+    "不再|不要|不能|不得|不许|不准|不可以?|不允许|不应该?|不需要|不必|不"
+    "|别再?|[请切]?勿|没有?|无需|无须|禁止|严禁|禁用|避免|杜绝|甭",
 )
 _REFUSAL = compile_phrases(
     r"""
-    skip(?:s|ping)?|hates?|dislikes?|ditch(?:ed)?|(?:stay|steer) (?:away|clear)|(?:switch|mov|migrat)\w+ (?:away from|off)
+    skip(?:s|ping)?|hates?|dislikes?|ditch(?:ed)?|(?:stay|steer) (?:away|clear)
+    (?:switch|mov|migrat)\w+ (?:away from|off)
     deprecated|abandon(?:ed)?
     """,
     "跳过|讨厌|放弃|弃用|停用|停止|拒绝|取代|代替",
@@ -53,22 +61,26 @@ _ABSENCE = compile_phrases(
     "[无未非免少]|去掉|删[掉除]|移除|关[闭掉]|取消|暂停|冻结|省略|排除|例外|以外|之外|只读|废弃|淘汰",
 )
 _REPLACED = re.compile(
-    r"\b(?:over|(?:switch|mov|migrat|chang)\w{0,3} from|replac\w{1,3}|swap\w{0,3})(?: (?!to |with |for )[\w./-]{1,40}){1,3}"
+    r"\b(?:over|(?:switch|mov|migrat|chang)\w{0,3} from|replac\w{1,3}"
+    r"|swap\w{0,3})(?: (?!to |with |for )[\w./-]{1,40}){1,3}"
     r"|(?<![^,。;把从将])[^,。;把从将]{1,20}?(?=[换改][成为到]|替换|迁移?到)"
 )
 _PERMITS = compile_phrases(r"fine|ok|okay|allow\w*|can|may|lift\w*|go ahead", "可以|允许|没问题|解除|放开|取消")
 # "Never push without asking" and "ask before pushing" say the same, as do "no more than 5" and "at most 5".
 _PROVISO = compile_phrases(
-    r"without|unless|until|before|except|but|other than|(?:more|less|fewer|longer|later|larger) than|exceed\w*|over|above|below",
+    r"without|unless|until|before|except|but|other than"
+    r"|(?:more|less|fewer|longer|later|larger) than|exceed\w*|over|above|below",
     "除非|除了|前|[没未不][^,]{1,12}[不别]|不经|超[过出]|[多少低高晚早大小]于",
 )
 _RESTRICTION = compile_phrases(
-    r"before|first|only|after|once|until|wait|requires?|needs?|under|within|at (?:most|least)|up to|max\w*|min(?:imum)?|limit\w*|cap\w*",
+    r"before|first|only|after|once|until|wait|requires?|needs?|under|within"
+    r"|at (?:most|least)|up to|max\w*|min(?:imum)?|limit\w*|cap\w*",
     "[先才只仅等须]|[之以]?[前后]|以[内下上]|之内|最[多少长大晚]|至[多少]|[上下]限|控制在|限制",
 )
 _BEFORE = re.compile(r"(?:before|until) \w+|[^之以](?=[之以]?前)")
 _TURN = compile_phrases(
-    r"but(?! not| never)|because|since|so|then|instead(?! of)|and(?= (?:always|use|keep|just|prefer|run|write|do|don't|never)\b)",
+    r"but(?! not| never)|because|since|so|then|instead(?! of)"
+    r"|and(?= (?:always|use|keep|just|prefer|run|write|do|don't|never)\b)",
     "而是|但是?|因为|所以|(?<![要能许准别不得止])(?:改用|改成|换成|换用|只用)|(?<=了)[换改用]",
 )
 _SETTING = compile_phrases("in|for|on|when|if|while|during|at|here", "在|对于|如果|[这本]")
@@ -77,7 +89,8 @@ _VERDICT = re.compile(
     r"|[行好对可以的了啦再用要许使]\s*)*+\Z"
 )
 _FILLER = re.compile(
-    r"\b(?:us(?:e[sd]?|ing)|users?|prefer\w*|wants?|likes?|write|give|always|ever|must|need|anymore|remember|instead|allowed)\b|(?<=\d) ?[ap]m\b|"
+    r"\b(?:us(?:e[sd]?|ing)|users?|prefer\w*|wants?|likes?|write|give|always|ever"
+    r"|must|need|anymore|remember|instead|allowed)\b|(?<=\d) ?[ap]m\b|"
     + either(
         "使用|采用|用户|记住|以后|今后|一律|统一|必须|应该|需要|可以|喜欢|允许|[用要再请的了吧啊都就也在把是我你]"
     ),

@@ -67,7 +67,8 @@ _QUANTITY = re.compile(
     |(?P<noon>\bnoon\b|中午(?![\ \d十一]))
     |(?P<part>[上下中]午|[早晚]上|[今每]?[早晚]|凌晨|傍晚)?\ ?(?P<hour>{_HOUR})
         (?=:\d\d|\ ?[ap]\.?m\b|\ o'clock|\ ?点(?![一二三四五六七八九](?![十刻分])))
-        (?::(?P<minute>\d\d)(?::00)?|\ ?点(?P<zh_minute>半|[一三]刻|\ ?\d\d?|{_ZH_DIGIT}{{2,3}})?)?(?:\ ?(?P<meridiem>[ap])\.?m\b)?
+        (?::(?P<minute>\d\d)(?::00)?|\ ?点(?P<zh_minute>半|[一三]刻|\ ?\d\d?
+            |{_ZH_DIGIT}{{2,3}})?)?(?:\ ?(?P<meridiem>[ap])\.?m\b)?
     |(?P<tenths>\d\d?(?:\.\d)?|{_ZH_DIGIT}{{1,2}})\ ?折
     |(?P<percent>百分之\ ?)?(?:(?P<number>{NUMBER}|(?<=之)百)|(?P<half>半|\bhalf(?:\ an?)?\b)|(?P<twice>\btwice\b)
         |(?P<loose>\b(?:{"|".join(filter(str.isascii, _LOOSE))})\b|双|每(?!个?{ZH_WEEKDAY})))

@@ -42,6 +42,8 @@ def is_own_words(statement: str, cited: str) -> bool:
     run = _TOKEN.findall(said)
     if not any(token[0].isalnum() for token in run):
         return False
+    if said == source:
+        return True
     tokens = list(_TOKEN.finditer(source))
     whole = f" {' '.join(token[0] for token in tokens)} "
     at = whole.find(f" {' '.join(run)} ")

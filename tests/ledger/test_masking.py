@@ -120,6 +120,8 @@ password = models.CharField(max_length=128)
 password = input("Password: ") + input("Again: ")
 "password": "Password"
 "password": "请输入密码"
+fields = ["old_password", "new_password1"]
+The current password for this user will be lost.</li>
 password_min_length=12
 PASSWORD_FILE=/run/secrets/db
 PWD=/home/bob/app2

@@ -64,6 +64,8 @@ I'm gay
 I'm dating someone from the design team
 we broke up last month
 I'm married
+I'm recently married
+I'm a trans woman
 my partner and I are moving in together
 我老婆叫小雨
 我跟女朋友分手了

@@ -115,6 +115,7 @@ Use pnpm in this repo => project
 Only in this project, not in all my projects => project
 All repos in this workspace use uv => project
 In all my projects, answer briefly => global
+For all my new projects, use uv => global
 Do it across projects => global
 Not just in this repo: answer briefly => global
 不管哪个项目都用中文 => global
