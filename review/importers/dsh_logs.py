@@ -15,7 +15,6 @@ import zstandard
 
 LOG_VERSION = 4
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
-ASSISTANT_TAIL = 2_000
 # DSH writes this sentence itself, under the user's name, when /goal is given attachments.
 CANNED = "Reference attachments for the goal objective."
 UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, zstandard.ZstdError)
@@ -29,7 +28,7 @@ class LoggedMessage:
     text: str
     at: datetime
     cwd: str
-    assistant_before: str
+    assistant_before: str  # Whole: secrets must be masked before it is cut.
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def _find_typed(cwd: str, events: Iterator[Event]) -> Iterator[tuple[LoggedMessa
         # The role `user` proves nothing: summaries and plugins' text have it too.
         elif kind == "user/message" and data["source"]["kind"] == "user":
             at = _to_local_time(event["time"], data["source"].get("clientTimeZone"))
-            yield LoggedMessage(data["id"], _join_text(data), at, cwd, reply[-ASSISTANT_TAIL:]), memory_off
+            yield LoggedMessage(data["id"], _join_text(data), at, cwd, reply), memory_off
             reply, replying_off = "", memory_off
 
 

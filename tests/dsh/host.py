@@ -12,6 +12,7 @@ import httpx
 from deepseek_harness import DeepSeekHarness
 from deepseek_harness_runtime import bundled_runtime_path
 
+from solopup_site.dsh_install import PLUGIN_FOLDER
 from tests.dsh.model import texts
 
 # These rows would race the chat, or reach beyond the scripted model.
@@ -47,11 +48,25 @@ class Host:
             "DEEPSEEK_BASE_URL": model.url,
             "DEEPSEEK_API_KEY": "key-of-the-host",
             "HOME": str(folder),
+            "SOLOPUP_HOME": str(folder / "data"),
+            "SOLOPUP_EMBEDDING": "off",
         }
 
     def make_project(self, name):
         (self.folder / name / ".git").mkdir(parents=True)
         return self.folder / name
+
+    def add_plugin(self, **config):
+        """A busy test machine can miss the usual 300 ms, so only a test of that limit keeps it."""
+        self.add_row("solopup", PLUGIN_FOLDER / "index.mjs", **{"waitMs": 10_000} | config)
+
+    def add_row(self, name, module, **config):
+        config = {key: value for key, value in config.items() if value is not None}
+        self.rows.append({"insert": [{"id": name, "name": str(module), "config": config}]})
+
+    def add_module(self, name, source):
+        (self.folder / f"{name}.mjs").write_text(source, encoding="utf-8")
+        self.add_row(name, self.folder / f"{name}.mjs")
 
     def write_patch(self):
         path = self.folder / f"patch-{uuid.uuid4().hex}.yml"
@@ -71,6 +86,7 @@ class Host:
     @contextmanager
     def sdk(self):
         options = {"cwd": str(self.project), "env": self.env, "patches": (self.write_patch(),)}
+        options["shutdown_timeout_seconds"] = 10
         with DeepSeekHarness(dsh_home=str(self.home), model="deepseek-flash", **options) as harness:
             yield Sdk(harness, self.model)
 
@@ -120,6 +136,19 @@ class Chat:
         """Run a turn in which the model calls one tool. Returns its result, or the text of its error."""
         self.say(text, (tool, arguments))
         return last_result(self.requests[-1])
+
+    def write(self, text, summary=None, **arguments):
+        return self.use(
+            text, "memory_write", **{"summary": summary or text, "meaning": {"kind": "preference"}} | arguments
+        )
+
+    def remember(self, text, summary=None, **arguments):
+        result = self.write(text, summary, **arguments)
+        assert result["status"] == "recorded", result
+        return result["id"]
+
+    def search(self, query, **arguments):
+        return self.use("Look it up.", "memory_search", query=query, **arguments)["hits"]
 
 
 def last_result(request):

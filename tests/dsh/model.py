@@ -28,7 +28,8 @@ class Model(ThreadingHTTPServer):
         self.script = []  # Text, a (tool, arguments) pair, or a function of the request that gives one of these.
         self.chats = []
         self.relayed = []
-        self.answer = approve
+        self.answer = approve  # Replies to the service's own calls, with text or an HTTP status.
+        self.input_tokens = 11
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def reply(self, request, headers):
@@ -43,7 +44,10 @@ class Model(ThreadingHTTPServer):
 
 
 def approve(request):
-    labels = [candidate["label"] for candidate in json.loads(seen(request)).get("candidates", [])]
+    prompt = json.loads(seen(request))
+    if "candidates" not in prompt:
+        return json.dumps({"memories": []})
+    labels = [candidate["label"] for candidate in prompt["candidates"]]
     return json.dumps({"reviews": [{"label": label, "votes": dict.fromkeys(CHECKS, "supported")} for label in labels]})
 
 
@@ -63,7 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
         for kind, data in [
-            ("message_start", {"message": {"usage": {"input_tokens": 11, "output_tokens": 0}}}),
+            ("message_start", {"message": {"usage": {"input_tokens": self.server.input_tokens, "output_tokens": 0}}}),
             ("content_block_start", {"index": 0, "content_block": block}),
             ("content_block_delta", {"index": 0, "delta": delta}),
             ("content_block_stop", {"index": 0}),

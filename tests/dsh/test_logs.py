@@ -25,8 +25,7 @@ def past(tmp_path_factory):
     with Model() as model:
         host = Host(tmp_path_factory.mktemp("past"), model)
         (host.project / "AGENTS.md").write_text("Always answer in bullet points.")
-        (host.folder / "command.mjs").write_text(MEMORY_COMMAND)
-        host.rows.append({"insert": [{"id": "command", "name": str(host.folder / "command.mjs")}]})
+        host.add_module("command", MEMORY_COMMAND)
         elsewhere = host.make_project("远帆")
         with host.web() as web:
             parent = web.chat()

@@ -1,0 +1,3 @@
+from solopup_site.cli import main
+
+main()

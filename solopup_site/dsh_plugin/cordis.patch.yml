@@ -1,0 +1,3 @@
+- insert:
+    - id: solopup
+      name: solopup-memory-dsh
