@@ -55,9 +55,10 @@ class Model:
         """False for hashes, codes and nonsense, in which every word falls apart into three tokens or more."""
         return is_unspaced(text) or any(len(self._tokenizer.encode_ordinary(f" {word}")) < 3 for word in text.split())
 
-    def rate_idleness(self, vector: Floats) -> float:
-        """Its likeness to the nearest few samples of small talk and trivia, which need no memory."""
-        return float(np.sort(self._idle_talk @ vector)[-3:].mean())
+    def find_idle_talk(self, vector: Floats) -> Floats:
+        """The mean of the three samples of small talk and trivia that are nearest to it. Those need no memory."""
+        nearest: Floats = self._idle_talk[(self._idle_talk @ vector).argsort()[-3:]].sum(axis=0) / 3
+        return nearest
 
     def encode(self, text: str) -> Floats:
         """The model's own unit vector."""

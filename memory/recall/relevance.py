@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from memory.recall.embedding import Floats
 from memory.recall.ranker import Ranking
 
@@ -10,41 +13,53 @@ from memory.recall.ranker import Ranking
 _KEYWORD_WORTH = 0.06
 # Without vectors: about one rare word shared with a message of six.
 _KEYWORDS_ALONE = 0.4
-# Multiples of chance: what the best passage needs, and then what each of the others needs.
-_FIRST, _FIRST_IF_GARBLED = 0.85, 1.5
-_NEXT_HIT, _NEXT_LINE = 0.45, 0.55
+# Multiples of chance: what a passage needs to stand out, and what it needs to follow one that does.
+_ALONE, _ALONE_IF_GARBLED, _FOLLOWING = 0.85, 1.5, 0.45
 # Likeness to small talk beyond this raises the bar. A briefing is the stricter, as nobody asked for it.
-_HIT_IDLENESS, _LINE_IDLENESS = 0.15, 0.11
+_HIT_IDLENESS, _LINE_IDLENESS = 0.17, 0.12
 # How far below the best score a hit, and a line of a briefing, may be.
-_HIT_RANGE, _LINE_RANGE = 9.0, 4.0
+_HIT_RANGE, _LINE_RANGE = 9.0, 5.0
 
 
 def pick_hits(ranking: Ranking) -> Iterator[int]:
     """For a search. Once something matches, the doubtful may follow it; if nothing does, there are no hits."""
-    evidence, bar = _weigh_evidence(ranking, idleness_allowed=_HIT_IDLENESS)
-    if not ranking.shares_words.any() and evidence.max() < bar:
+    if not ranking.shares_words.any() and not _mark_outstanding(ranking, _HIT_IDLENESS).any():
         return iter(())
-    return ranking.order(ranking.shares_words | (evidence >= _NEXT_HIT), within=_HIT_RANGE)
+    return ranking.order(ranking.shares_words | _mark_plausible(ranking), within=_HIT_RANGE)
 
 
 def pick_relevant(ranking: Ranking) -> Iterator[int]:
     """For a briefing. Most messages need no memory, and a shared word counts only where there is no vector to ask."""
-    evidence, bar = _weigh_evidence(ranking, idleness_allowed=_LINE_IDLENESS)
     by_keywords = (ranking.likeness == 0) & ranking.shares_words & (ranking.keywords >= _KEYWORDS_ALONE)
-    if not by_keywords.any() and evidence.max() < bar:
+    outstanding = _mark_outstanding(ranking, _LINE_IDLENESS)
+    if not by_keywords.any() and not outstanding.any():
         return iter(())
-    return ranking.order(by_keywords | (evidence >= _NEXT_LINE), within=_LINE_RANGE)
+    # A message may touch on several things, so what stands out is kept however far it is behind the best.
+    close = _mark_plausible(ranking) & (ranking.scores > ranking.scores.max() - _LINE_RANGE)
+    return ranking.order(by_keywords | outstanding | close, within=_HIT_RANGE)
 
 
-def _weigh_evidence(ranking: Ranking, *, idleness_allowed: float) -> tuple[Floats, float]:
-    """Each passage's evidence, and the bar that the best must clear, both in multiples of chance.
+def _mark_plausible(ranking: Ranking) -> NDArray[np.bool_]:
+    return _weigh_evidence(ranking) >= _FOLLOWING * _estimate_chance(ranking)
 
-    Chance is the likeness that the best of so many unrelated passages seldom reaches.
-    """
-    size, query = ranking.selection.size, ranking.query
-    chance = 0.05 * math.sqrt(2 * math.log(size + 8))
+
+def _mark_outstanding(ranking: Ranking, idleness_allowed: float) -> NDArray[np.bool_]:
+    """The passages whose likeness to the query neither chance nor small talk accounts for."""
+    selection, query, chance = ranking.selection, ranking.query, _estimate_chance(ranking)
+    if query.vector is None or query.idle_talk is None:
+        return np.zeros(selection.size, np.bool_)
     # A query that resembles everything has that much less to say about any one passage.
-    allowance = max(0, float(ranking.likeness.sum()) / (size + 5)) / 2
-    floor = chance * (_FIRST_IF_GARBLED if query.garbled else _FIRST) + allowance
-    bar = max(floor, chance + query.idleness - idleness_allowed)
-    return (ranking.likeness + _KEYWORD_WORTH * ranking.keywords) / chance, bar / chance
+    allowance = max(0, float(ranking.likeness.sum()) / (selection.size + 5)) / 2
+    floor = chance * (_ALONE_IF_GARBLED if query.garbled else _ALONE) + allowance
+    idleness = query.idle_talk @ query.vector + chance * selection.compare(query.idle_talk)
+    outstanding: NDArray[np.bool_] = _weigh_evidence(ranking) >= np.maximum(floor, chance + idleness - idleness_allowed)
+    return outstanding
+
+
+def _weigh_evidence(ranking: Ranking) -> Floats:
+    return ranking.likeness + np.float32(_KEYWORD_WORTH) * ranking.keywords
+
+
+def _estimate_chance(ranking: Ranking) -> float:
+    """The likeness that the best of so many unrelated passages seldom reaches."""
+    return 0.05 * math.sqrt(2 * math.log(ranking.selection.size + 8))

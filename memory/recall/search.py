@@ -65,7 +65,7 @@ def prepare_query(text: str) -> Query:
     """Call it before taking an index's lock: embedding is most of a search's time."""
     if model := embedding.get_model():
         vector = model.embed(text)
-        return Query(text, vector, timezone.localdate(), model.rate_idleness(vector), not model.knows_words(text))
+        return Query(text, vector, timezone.localdate(), model.find_idle_talk(vector), not model.knows_words(text))
     return Query(text, None, timezone.localdate())
 
 
