@@ -42,7 +42,7 @@ def until_changed(subject: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Cache a read until the next event on that kind of row, in any process."""
 
     def decorate(read: Callable[P, T]) -> Callable[P, T]:
-        cached = lru_cache(maxsize=64)(lambda change, *args, **kwargs: read(*args, **kwargs))
+        cached: Callable[..., T] = lru_cache(maxsize=64)(lambda change, *args, **kwargs: read(*args, **kwargs))
         _caches.append(cached)
 
         @wraps(read)

@@ -20,7 +20,7 @@ def in_force() -> QuerySet[Memory]:
     return Memory.objects.filter(state=Memory.State.ACTIVE).exclude(current__expires_at__lte=timezone.now())
 
 
-def overridden(project_id: int | None) -> QuerySet[Memory, int]:
+def overridden(project_id: int | None) -> QuerySet[Memory, int | None]:
     """Ids of the global memories that this project has a rule of its own for."""
     return in_force().filter(project=project_id, overrides__isnull=False).values_list("overrides", flat=True)
 

@@ -74,7 +74,7 @@ def check_wording(proposal: Proposal) -> Ballot | None:
 def check_scope(proposal: Proposal) -> Ballot | None:
     stated = stated_scope(proposal.cited) or stated_scope(" ".join(map(sentence_around, proposal.own_spans)))
     if stated and stated != proposal.candidate.scope:
-        where = "all projects" if stated == Scope.GLOBAL else "this project only"
+        where = "all projects" if stated == "global" else "this project only"
         return veto(f"The user said it of {where}, so the scope must be {stated}.")
     return None
 

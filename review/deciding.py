@@ -137,7 +137,7 @@ def _close_earlier_tries(proposal: Proposal, *, by: str) -> None:
 
 def _find_twin(candidate: Candidate) -> Memory | None:
     """A current memory that already says all of this."""
-    alike = current_memories(candidate.store and candidate.store.pk, include_private=True)
+    alike = current_memories(candidate.store.pk if candidate.store else None, include_private=True)
     if candidate.replaces:
         alike = alike.filter(pk=candidate.replaces.memory_id)
     for memory in alike.filter(current__wording=candidate.wording):

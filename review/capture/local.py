@@ -73,7 +73,7 @@ def _draft(source: Source, finding: Finding, relation: Relation, near: Sequence[
     if match and expires and not match.expires:
         pass  # a rule for a few days stands beside the lasting one, which must outlive it
     elif match and relation.verdict == "same" and expires in (None, match.expires):
-        widened = match.scope == Scope.PROJECT and stated_scope(span.quote) == Scope.GLOBAL
+        widened = match.scope == Scope.PROJECT and stated_scope(span.quote) == "global"
         same_as = None if widened else match.memory
     elif match:
         old = match

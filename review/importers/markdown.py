@@ -33,7 +33,9 @@ def import_markdown(path: Path, *, folder: Folder | None, apply: bool, encoding:
     if not files:
         raise Refused(f"{path} holds no Markdown files.")
     read = [(file, *read_items(_read_text(file, encoding))) for file in files]  # all first: a bad one changes nothing
-    project = folder and (ensure_project(folder) if apply else find_project(folder) or Project())
+    project = None
+    if folder:
+        project = ensure_project(folder) if apply else find_project(folder) or Project()
     # Past values count too: an old file must not bring back what was replaced.
     stored = Revision.objects.filter(project__uid=project.uid if project else None)
     known = set(stored.values_list("wording", flat=True))

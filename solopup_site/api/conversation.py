@@ -15,7 +15,7 @@ def take_turn(request: ApiRequest, body: TurnIn) -> TurnOut:
     """Store the user's message, and say what to add to the prompt."""
     composed = turns.take_turn(
         request.auth.seat(body),
-        body.message and body.message.read(),
+        body.message.read() if body.message else None,
         visible=body.visible,
         reports_end=body.reports_end,
     )

@@ -12,6 +12,9 @@ from django.db import DatabaseError
 
 from ledger.errors import Refused
 from ledger.folders import Folder, identify
+from ledger.masking import clean_text
+from memory.models import Memory
+from memory.queries import pick_memory
 from solopup_site.cli import COMMANDS
 from solopup_site.startup import open_store
 
@@ -30,7 +33,8 @@ class Command(BaseCommand):
         return super().create_parser(prog_name, name, **kwargs)
 
     def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
-        parser.add_argument(*args, **kwargs | {"help": SUPPRESS})
+        kwargs["help"] = SUPPRESS
+        parser.add_argument(*args, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
@@ -50,6 +54,16 @@ class Command(BaseCommand):
 
 def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_memory_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("memory", help="a memory's id, or words that only it holds")
+
+
+def find_memory(wanted: str) -> Memory:
+    if not wanted.strip() or not (memory := pick_memory(Memory.objects.all(), clean_text(wanted))):
+        raise Refused("No memory has this id or holds these words. `solopup search --all` gives ids.")
+    return memory
 
 
 def locate(path: str | Path) -> Folder:
