@@ -34,7 +34,10 @@ class Location(models.Model):
     remote = models.TextField(_("git remote"), blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["device", "path"], name="one_project_per_folder")]
+        # A path may have held several repositories in turn, and an earlier one may turn up elsewhere.
+        constraints = [
+            models.UniqueConstraint(fields=["device", "path", "stamp", "remote"], name="one_project_per_folder")
+        ]
 
     def __str__(self) -> str:
         return f"{self.device}:{self.path}" if self.device else self.path

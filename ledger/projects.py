@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from django.db.models import Q
+
 from ledger.changes import record, until_changed, writing
 from ledger.errors import Refused
 from ledger.folders import Folder
@@ -27,9 +29,8 @@ def ensure_project(folder: Folder) -> Project:
 def link_folder(*, project: Project, folder: Folder, actor: str = "owner") -> None:
     """From now on, what is said in this folder belongs to this project."""
     with writing():
-        Location.objects.update_or_create(
-            device=folder.device, path=folder.path, defaults=asdict(folder) | {"project": project}
-        )
+        Location.objects.filter(pk__in=[location.pk for location in _records_of(folder)]).delete()
+        Location.objects.create(project=project, **asdict(folder))
         record("link", project, actor=actor)
 
 
@@ -57,26 +58,29 @@ def absorb_project(*, project: Project, into: Project) -> None:
 @until_changed("project")
 def _look_up(folder: Folder) -> tuple[Project | None, bool]:
     """The project, and whether the folder is on record just as it is."""
-    known = Location.objects.select_related("project")
-    here = known.filter(device=folder.device, path=folder.path).first()
-    if here and (not (here.stamp and folder.stamp) or here.stamp == folder.stamp):
-        if not _another_repository(here, folder):
-            return here.project, all(getattr(here, name) == value for name, value in asdict(folder).items())
-    elif here and folder.remote and here.remote == folder.remote:
-        return here.project, False  # cloned again in the same place
-    if folder.stamp:
-        for earlier in known.filter(device=folder.device, stamp=folder.stamp):
-            gone = not Path(earlier.path).exists()
-            if earlier.inode == folder.inode or (gone and folder.remote and earlier.remote == folder.remote):
-                return earlier.project, False  # moved
+    for location in _records_of(folder):
+        return location.project, all(getattr(location, name) == value for name, value in asdict(folder).items())
     if folder.remote:
         # One repository on two machines. A second clone on one machine may be a template's, so it stays apart.
-        projects = {location.project for location in known.filter(remote=folder.remote)}
-        if len(projects) == 1 and not known.filter(project__in=projects, device=folder.device).exists():
+        projects = set(Project.objects.filter(locations__remote=folder.remote))
+        if len(projects) == 1 and not Location.objects.filter(project__in=projects, device=folder.device).exists():
             return projects.pop(), False
     return None, False
 
 
-def _another_repository(here: Location, folder: Folder) -> bool:
-    """On another machine there is no stamp to compare, and only the remote tells that a path was reused."""
-    return bool(folder.device and here.remote and folder.remote and here.remote != folder.remote)
+def _records_of(folder: Folder) -> list[Location]:
+    """What is on record about this folder, here or where it was before a move. The surest comes first."""
+    near = Q(path=folder.path) | Q(stamp=folder.stamp) if folder.stamp else Q(path=folder.path)
+    known = Location.objects.filter(near, device=folder.device).select_related("project").order_by("-id")
+    records = [location for location in known if _is_same(location, folder)]
+    return sorted(records, key=lambda location: (location.inode != folder.inode, location.path != folder.path))
+
+
+def _is_same(known: Location, folder: Folder) -> bool:
+    same_remote = bool(folder.remote) and known.remote == folder.remote
+    if known.path != folder.path:  # moved, within a disk or to another
+        return known.inode == folder.inode or (same_remote and not Path(known.path).exists())
+    if known.stamp:  # the repository that was here, or a fresh clone of it
+        return known.stamp == folder.stamp or same_remote
+    # A plain folder, which may since have become a repository, or one on another machine.
+    return same_remote or not known.remote
