@@ -138,7 +138,7 @@ class Store(models.Model):
     """The store's one row. It names its installation, and writers lock it on PostgreSQL."""
 
     installation = models.CharField(max_length=12)
-    # The last barrier whose clean-up has finished.
+    # How many barriers the rows agree with.
     barriers_applied = models.BigIntegerField(default=0)
 
     class Meta:
@@ -166,6 +166,7 @@ class Backup(models.Model):
         DAILY = "daily", _("daily")
         MIGRATION = "migration", _("before an upgrade")
         ERASURE = "erasure", _("after an erasure")
+        RESTORE = "restore", _("before a restore")
 
     path = models.TextField(_("folder"))
     reason = models.CharField(_("reason"), max_length=10, choices=Reason)
@@ -211,6 +212,10 @@ class Barrier(models.Model):
     sources = models.JSONField(default=list)  # keys of whole sources
     spans = models.JSONField(default=list)  # [source key, start, end] of cited words
     digests = models.JSONField(default=list)  # of the statements it covers
+    spared = models.JSONField(default=list)  # wording keys of other statements that share those words, and stay
+    echoes = models.JSONField(default=list)  # keys of messages whose `assistant_before` goes
+    replies = models.JSONField(default=list)  # keys of messages whose reply, yet to arrive, is not kept
+    aliases = models.JSONField(default=list)  # a project's merged uids and the keys of its folders
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject} {self.target}"

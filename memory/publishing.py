@@ -1,7 +1,7 @@
 """Puts reviewed statements in force."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import OuterRef, Subquery
@@ -67,7 +67,7 @@ def revise_memory(memory: Memory, entry: Entry, *, actor: str) -> Revision:
         if memory.state == Memory.State.FORGOTTEN:
             raise Refused("That memory has been forgotten.")
         revision.memory = memory
-        _store([entry], actor=actor)
+        _store([replace(entry, private=entry.private or memory.private)], actor=actor)
         if revision.said_at >= memory.value.said_at:
             memory.current, memory.project, memory.state = revision, revision.project, Memory.State.ACTIVE
             memory.confirmed_at = max(memory.confirmed_at, revision.said_at)

@@ -23,7 +23,11 @@ COMMANDS = {
     "mcp": "Offer the memory tools to an MCP client over stdio",
     "hook": "Pass a Claude Code prompt in and its briefing out",
 }
-WITHOUT_DJANGO = {"hook": "solopup_site.clients.hook", "mcp": "solopup_site.clients.mcp_bridge"}
+WITHOUT_DJANGO = {
+    "hook": "solopup_site.clients.hook",
+    "mcp": "solopup_site.clients.mcp_bridge",
+    "demo": "solopup_site.demo.command",
+}
 
 
 def main() -> None:

@@ -90,6 +90,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "sesame.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
 SESAME_MAX_AGE = 300
 SESAME_ONE_TIME = True
 LOGIN_URL = "/admin/login/"
@@ -97,6 +98,7 @@ LOGIN_REDIRECT_URL = "/admin/"
 # Cookies ignore the port, so the stock names would clash with the user's own Django projects on localhost.
 SESSION_COOKIE_NAME = "solopup_session"
 CSRF_COOKIE_NAME = "solopup_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
