@@ -12,13 +12,14 @@ _END = r"(?= ?(?:[^\w\s'/-]|-+ |\n|$|(?:please|but|though|ok|okay|for later|anyw
 # A program keeps things "in memory" too.
 _MEMORY = r"(?:(?:your |long-term ){1,2}memory|(?<!in )(?<!into )memory|(?:your )?memories)"
 # "I don't remember this" reports; only a clause with no subject, or with "you", asks.
-_ASKING = (
-    r"(?:(?<![\w'] )(?<![\w'])|(?<=please )|(?<=pls )|(?<=but )|(?<=and )|(?<=so )|(?<=just )|(?<=btw )|(?<=also ))"
-)
+_LEAD_INS = ["please", "pls", "but", "and", "so", "just", "btw", "also", "ok", "okay", "oh"]
+_ASKING = either("|".join([r"(?<![\w'] )(?<![\w'])", *(rf"(?<=\b{word} )" for word in _LEAD_INS)]))
 _OFF_THE_RECORD = "off[ -]the[ -]record(?! (?:type|class|field|table|mode|messaging))"
 
 _BIE = r"(?:(?<![分特识区性类级个告])别|不要|不用|不必|无需|不需要|不许|不准|请勿|勿)"
 _ZHE = r"(?:这|那|以下|下面|接下来|刚才|上面)(?:一?[条句段个些次件]|的)?(?:话|事情?|消息|讯息|内容|对话|信息)?"
+_JI = "(?:帮我|给我)?(?:记住|记下来?|记忆|记着|记)"
+_SAID = "我?(?:刚才|接下来|下面)?说的话?"
 _ZH_END = r"(?=[了啊哦哈吧呀啦喔]?(?:[^\w\u3400-\u9fff]|$))"
 
 _OPT_OUT = compile_phrases(
@@ -26,16 +27,19 @@ _OPT_OUT = compile_phrases(
     (?:{_ASKING}|(?<=is )|(?<='s )|(?<=ly )|(?<=speaking )){_OFF_THE_RECORD}
     (?:(?:can|could|would) you (?:please )?not|rather you (?:didn'?t|not)) remember {_THIS}{_END}
     you (?:don'?t (?:need|have) to|needn't|shouldn't|should not) remember {_THIS}{_END}
-    {_ASKING}{_DO_NOT} (?:remember|memori[sz]e|retain|record|make a note of) {_THIS}{_END}
-    {_ASKING}{_DO_NOT} (?:save|store|keep) (?:any of )?this(?: (?:message|conversation|chat))?{_END}
+    {_ASKING}{_DO_NOT} (?:remember|memori[sz]e|retain|make a note of) {_THIS}{_END}
+    {_ASKING}{_DO_NOT} (?:save|store|keep|record) (?:any of )?this(?: (?:message|conversation|chat))?{_END}
     (?:don'?t|do not) want you to (?:remember|memori[sz]e) {_THIS}{_END}
     {_DO_NOT} (?:save|store|keep|put|add|write|commit) {_THIS} (?:to|in|into|as a) {_MEMORY}{_END}
+    {_ASKING}{_DO_NOT} (?:put|save) this in(?:to)? memory{_END}
+    this (?:shouldn't|should not|must not) be remembered{_END}
     (?:keep|leave) {_THIS} out of {_MEMORY}{_END}
     not (?:for (?:the record|{_MEMORY})|to be remembered){_END}
     forget (?:that )?i (?:ever )?(?:said|told you|mentioned) (?:this|that|it){_END}
     """,
     rf"""
-    {_BIE}(?:帮我|给我)?(?:记住|记下来?|记忆|记着|记)(?:{_ZHE}|它|我(?:刚才|接下来|下面)?说的话?)?{_ZH_END}
+    {_BIE}{_JI}(?:{_ZHE}|它|{_SAID}){_ZH_END}
+    (?:(?<![\w\u3400-\u9fff])(?<!\w )|{_ZHE}|{_SAID}|但是?|不过)(?:[就请你也先都可]|千万){{0,3}}{_BIE}{_JI}{_ZH_END}
     {_BIE}(?:记录|保存)这一?(?:[条句段]话?|条消息|[段次]对话){_ZH_END}
     这一?(?:[条句段]话?|条消息|[段次]对话|件事)[就请你也先都]{{0,2}}{_BIE}(?:记录|保存|存)(?:下来)?{_ZH_END}
     {_BIE}(?:把{_ZHE})?(?:[记存写放加]|保存|记录)[进入到](?:你的|长期)?记忆(?![体卡棒])

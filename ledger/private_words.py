@@ -84,7 +84,7 @@ CONDITION = compile_phrases(_CONDITION, _ZH_CONDITION)
 
 # These have everyday senses too, so they count only when said of a person.
 _AILMENT = either(r"""
-    sick(?! (?:of|idea))|ill|unwell|illness|disease|disorder|syndrome|diagnosis|symptoms|infection|injur(?:y|ed)
+    sick(?! (?:of|idea))|ill|unwell|illness|disease|disorder(?! in)|syndrome|diagnosis|symptoms|infection|injur(?:y|ed)
     depress(?:ion|ed)|anxiety|burnout|mental health|addiction|sober
     rehab|covid|flu|fever|stroke(?![ -](?:width|colou?r))
     rsi|disabilit(?:y|ies)|(?<='m )disabled|(?<= am )disabled|deaf|blind(?! (?:spot|to))|stutter|stammer|(?<=have )ms
@@ -98,7 +98,7 @@ _AILMENT = either(r"""
 """)
 _ZH_BODY = "(?:[腰胃腿肝肾肺牙背]|膝盖|心脏|眼睛|[视听]力|耳朵|身体|颈椎|手腕|肩膀|睡眠)"
 _ZH_AILMENT = either(rf"""
-    (?![毛弊通语])[\u3400-\u9fff]{{0,5}}?(?<![毛弊通语延诟])[病症](?![毒例历结下])|发烧|感冒
+    (?![毛弊通语])[\u3400-\u9fff]{{0,5}}?(?<![毛弊通语延诟])[病症](?![毒例历结下人房区床])|发烧|感冒
     新冠|阳了|焦虑|受伤|手术|医院(?![信的里]|工作|上班)|体检|结节|囊肿|息肉
     [吃服停][\u3400-\u9fff]{{0,4}}药|血[压糖脂型]|不能吃|社恐
     {_ZH_BODY}(?:一直|有点|很)?(?:不太?好|不舒服|[疼痛差]|做过|装了|有问题)
@@ -131,7 +131,7 @@ _ZH_PRODUCT = either("""
     小程序|数据|资料[库集表]|字段|栏位|表[单格]|接口|标签|编码|记录
     筛查|识别|检测|预测|算法|研究|试验|论文|文章|科普|课程|文案|患者|病人
     病[例历]|科室|客户|顾客|案件|政策|制度|流程|友好|提示|校验
-    申请|审批|费用|结算|排班
+    申请|审批|费用|结算|排班|阈值|随访|默认|列表
 """)
 WORK = compile_phrases(
     rf"""

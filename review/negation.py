@@ -176,9 +176,10 @@ def _drops(said: Stance, source: Stance, absent: set[str]) -> bool:
     # "Don't write long answers" may become "keep answers short", in new words or with a cited alternative.
     offers_alternative = bool(said.affirmed & source.affirmed)
     has_new_words = bool(stated - source.denied - source.affirmed - source.around)
+    has_exception = any(denial.is_exception for denial in said.denials)
     for denial in source.denials:
         ruled_out = set(denial.terms) - source.affirmed - source.around
-        if said.affirmed and said.affirmed <= ruled_out and not said.affirmed & kept:
+        if said.affirmed and said.affirmed <= ruled_out and not (said.affirmed & kept or has_exception):
             return True
         if ruled_out & kept or not ruled_out & stated:
             continue

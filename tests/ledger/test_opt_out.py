@@ -32,6 +32,10 @@ Forget I said that
 这段对话不要保存
 这条不要记录
 当我没说
+ok don't remember this
+don't put this in memory
+我刚才说的不用记
+千万别记
 """
 DOES_NOT_ASK = """
 I don't remember this function
@@ -48,6 +52,8 @@ Remember this: use pnpm
 Don't forget this
 Take the id off the record and hash it
 别记错了
+登录状态不要记住
+cookie 不要记住
 不要记录日志
 不要记住密码
 登录页不用记住用户名

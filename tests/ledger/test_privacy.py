@@ -175,6 +175,8 @@ Use pnpm here
 其中风险最大的是支付
 产生病毒告警
 物流产品线
+糖尿病随访间隔默认 3 个月
+我的病人列表要按床号排序
 病假申请要主管审批
 Rename the diabetes branch
 This is private, so the subclass can't call it

@@ -61,6 +61,7 @@ Don't forget to run the tests => Run the tests
 I don't like long answers => Prefers short answers
 Don't mock the database in integration tests => Integration tests use a real database
 测试不通过不能合并 => 测试通过才能合并
+no need to ask before running tests => Run tests without asking
 No, use pnpm => Use pnpm
 Don't write long answers, keep it short => Keep answers short
 Don't write comments in Chinese, use English => Write comments in English
