@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from types import FrameType
+from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
@@ -74,6 +75,16 @@ def stop_on_signals() -> None:
         signal.signal(getattr(signal, name), stop)
 
 
+def secure_cookies(start_response: StartResponse) -> StartResponse:
+    """Django's settings would mark all cookies or none, and one service answers both a TLS proxy and loopback."""
+
+    def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None, /) -> Any:
+        marked = [(name, f"{value}; Secure" if name == "Set-Cookie" else value) for name, value in headers]
+        return start_response(status, marked, exc_info)
+
+    return start
+
+
 def serve(listener: socket.socket, *, idle_exit: float | None = None, announce: bool = True) -> None:
     """Answer requests until a signal comes, or none has for `idle_exit` seconds."""
     django_application = get_wsgi_application()
@@ -83,7 +94,8 @@ def serve(listener: socket.socket, *, idle_exit: float | None = None, announce: 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         nonlocal last_request
         last_request = time.monotonic()
-        return django_application(environ, start_response)
+        by_https = environ["wsgi.url_scheme"] == "https"
+        return django_application(environ, secure_cookies(start_response) if by_https else start_response)
 
     def watch(limit: float) -> None:
         while (left := last_request + limit - time.monotonic()) > 0:

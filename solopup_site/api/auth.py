@@ -7,8 +7,9 @@ from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from ninja.security import HttpBearer
 
-from ledger.folders import Folder, identify
+from ledger.folders import Folder, describe_elsewhere, identify
 from solopup_site.api.requests import PlaceIn, Repository
+from solopup_site.devices import admit_device
 from solopup_site.operations.seat import Seat
 
 
@@ -17,7 +18,11 @@ class Caller:
     device: str = ""  # empty for this machine
 
     def locate(self, cwd: str, repository: Repository | None = None) -> Folder:
-        return identify(cwd)
+        """A device's paths mean nothing on this disk, so they are never looked up here."""
+        if not self.device:
+            return identify(cwd)
+        root, remote = (repository.root, repository.remote) if repository else (cwd, "")
+        return describe_elsewhere(root, device=self.device, remote=remote)
 
     def seat(self, body: PlaceIn) -> Seat:
         return Seat(body.session, self.locate(body.cwd, body.repository), body.route, body.subagent)
@@ -29,4 +34,7 @@ class ApiRequest(HttpRequest):
 
 class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Caller | None:
-        return Caller() if constant_time_compare(token, settings.SOLOPUP_TOKEN) else None
+        if constant_time_compare(token, settings.SOLOPUP_TOKEN):
+            return Caller()
+        device = admit_device(token)
+        return Caller(device.name) if device else None
