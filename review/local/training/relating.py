@@ -24,6 +24,7 @@ from review.local.relating.network import WEIGHTS, Network, Odds
 from review.local.relating.reading import read
 from review.local.relating.rules import split_rules
 from review.local.relating.verdicts import find_surroundings, may_concern
+from review.local.training.examples import load_examples
 
 PAIRS = Path(__file__).with_name("pairs")
 CLASSES = {
@@ -36,7 +37,7 @@ CLASSES = {
     "everyday talk": "separate",
 }
 FOLDS, NETS, DISTRACTORS = 5, 5, 11
-EVERYDAY_STEP = 2
+EVERYDAY = 2400
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,24 @@ class Pair:
 
 def load_pairs() -> list[Pair]:
     """The labelled pairs, then everyday messages from the durability set, each beside an unrelated memory."""
-    pairs = [_make_pair(row["label"], row["memory"], row["message"]) for row in _read_rows(PAIRS)]
-    texts = [row["text"] for row in _read_rows(PAIRS.parent) if len(row["text"]) < 300]
-    rules = sorted({_make_pair("", "", text).statement for text in texts if "⟦" in text})
-    for text in texts[::EVERYDAY_STEP]:
-        pair = _make_pair("everyday rule" if "⟦" in text else "everyday talk", "", text)
+    pairs = []
+    for path in sorted(PAIRS.glob("*.jsonl")):
+        for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            message = row["message"].replace("⟦", "").replace("⟧", "")
+            pairs.append(Pair(row["label"], row["memory"], message, row["message"].split("⟦")[-1].split("⟧")[0]))
+    everyday = [
+        Pair("everyday rule", "", each.text, each.text[slice(*each.spans[0])])
+        if each.spans
+        else Pair("everyday talk", "", each.text, each.text)
+        for each in load_examples()
+        if len(each.text) < 300
+    ]
+    rules = sorted({pair.statement for pair in everyday if pair.label == "everyday rule"})
+    for pair in random.Random(0).sample(everyday, EVERYDAY):
         said = read(pair.message)
         # A rule that shares most of its words may well be the same rule, or its opposite.
         others = [
-            rule for rule in _sample(rules, text) if weigh_shared(read(rule), said) < 0.6 * weigh(read(rule).terms)
+            rule for rule in _sample(rules, pair.message) if weigh_shared(read(rule), said) < 0.6 * weigh(read(rule).terms)
         ]
         pairs.append(replace(pair, memory=max(others, key=lambda rule: weigh_shared(read(rule), said))))
     return pairs
@@ -122,15 +132,6 @@ def judge(pair: Pair, distractors: list[str], network: Network) -> dict[str, str
         ),
         "find_change": name_outcome(change[2], len(distractors)) if change else "nothing",
     }
-
-
-def _read_rows(folder: Path) -> list[dict[str, str]]:
-    paths = sorted(folder.glob("*.jsonl"))
-    return [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
-def _make_pair(label: str, memory: str, marked: str) -> Pair:
-    return Pair(label, memory, marked.replace("⟦", "").replace("⟧", ""), marked.split("⟦")[-1].split("⟧")[0])
 
 
 def _sample(memories: list[str], seed: str) -> list[str]:
