@@ -16,6 +16,7 @@ from review.local.relating.comparing import (
     get_family,
     is_ban,
     weigh,
+    weigh_shared,
 )
 from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
 from review.local.relating.rules import split_rules
@@ -85,6 +86,17 @@ def is_terse_change(memory: str, statement: str) -> bool:
             or "name" in map(get_family, old.terms)
         )
     )
+
+
+def is_parallel(rule: str, statement: str) -> bool:
+    """Whether the statement is one plain clause that makes the rule's kind of choice for another subject."""
+    old, new = read(rule), read(statement)
+    if new.cues & (UNSETTLED | {"task", "past", "others", "pointing", "done"}) or len(new.clauses) > 2:
+        return False
+    rivals, shared = find_rival_kinds(old, new), weigh_shared(old, new)
+    has_own_subject = any(term.subject for term in find_unmatched(new, old))
+    is_alike = (rivals and shared >= 1) or rivals - _COMMON_KINDS or shared >= max(1.5, 0.4 * weigh(new.terms))
+    return has_own_subject and bool(is_alike) and not (is_hedged(statement) or is_task_limited(statement))
 
 
 def choose_mode(rule: str, statement: str) -> Literal["value", "replace"]:

@@ -83,7 +83,7 @@ class Reading:
         return [term for term in self.terms if term.role in roles]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def read(text: str) -> Reading:
     proper = {word.casefold() for word in _CAPITALISED.findall(text)}
     clauses: list[tuple[Term, ...]] = []

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from review.local.relating.checks import adds_nothing, choose_mode, is_terse_change, is_verbatim, may_replace
+from review.local.relating.checks import (
+    adds_nothing,
+    choose_mode,
+    is_parallel,
+    is_terse_change,
+    is_verbatim,
+    may_replace,
+)
 from review.local.relating.comparing import are_siblings, find_rival_kinds, find_withdrawn, is_ban, weigh_shared
 from review.local.relating.features import describe_pair
 from review.local.relating.network import Network, Odds, load_network
@@ -15,7 +22,7 @@ from review.local.splitting import sentences
 LONGEST = 600  # characters that are compared; a longer text is merged only if verbatim, and never replaced
 _NEARBY = 200
 _REPLACE, _SAME, _ASK = 0.65, 0.5, 0.35
-_CLOSE_SECOND = 0.15
+_CLOSE_SECOND, _PASSING = 0.15, 0.15
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,15 @@ class Relation:
     """`index` names the memory. In mode "value" a replacement keeps the old conditions, exceptions and expiry.
 
     `stated` is true when the words say outright that something changes ("instead", "no longer", "改成").
+    `parallel` is true when a separate statement plainly settles for another subject what a memory settles for its own,
+    which is a sign that it too is meant to last.
     """
 
     verdict: Literal["separate", "same", "replaces", "unsure"]
     index: int | None = None
     mode: Literal["value", "replace"] = "value"
     stated: bool = field(default=False, compare=False)
+    parallel: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -87,14 +97,16 @@ def match(statement: str, around: str, index: int, memory: str, network: Network
     if is_whole and odds.conflict >= _REPLACE and may_replace(memory, rule, statement, around):
         return Match(replace(relation, verdict="replaces"), odds)
     doubt = odds.same + odds.conflict + (odds.passing / 2 if _clashes(read(rule), new) else 0)
-    return Match(relation if doubt >= _ASK else Relation("separate"), odds)
+    if doubt >= _ASK:
+        return Match(relation, odds)
+    return Match(Relation("separate", parallel=odds.passing < _PASSING and is_parallel(rule, statement)), odds)
 
 
 def decide(matches: Sequence[Match]) -> Relation:
     """A memory is replaced only if no other is nearly as likely to be the one meant."""
     concerned = [found for found in matches if found.relation.verdict != "separate"]
     if not concerned:
-        return Relation("separate")
+        return Relation("separate", parallel=any(found.relation.parallel for found in matches))
     for found in concerned:
         if found.relation.verdict == "same":
             return found.relation

@@ -10,18 +10,18 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from review.local.relating import Relation, find_change, relate
+from review.local.relating import Relation, find_change, reading, relate
 from review.local.relating.changes import find_own_sentences, propose_spans
 from review.local.relating.comparing import OPEN_KINDS, get_family, weigh, weigh_shared
 from review.local.relating.features import describe_pair
 from review.local.relating.network import WEIGHTS, Network, Odds
-from review.local.relating.reading import read
 from review.local.relating.rules import split_rules
 from review.local.relating.verdicts import find_surroundings, may_concern
 from review.local.training.examples import load_examples
@@ -38,6 +38,8 @@ CLASSES = {
 }
 FOLDS, NETS, DISTRACTORS = 5, 5, 11
 EVERYDAY = 2400
+
+read = cache(reading.read)  # the search for distractors reads each memory hundreds of times
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ def load_pairs() -> list[Pair]:
         said = read(pair.message)
         # A rule that shares most of its words may well be the same rule, or its opposite.
         others = [
-            rule for rule in _sample(rules, pair.message) if weigh_shared(read(rule), said) < 0.6 * weigh(read(rule).terms)
+            rule
+            for rule in _sample(rules, pair.message)
+            if weigh_shared(read(rule), said) < 0.6 * weigh(read(rule).terms)
         ]
         pairs.append(replace(pair, memory=max(others, key=lambda rule: weigh_shared(read(rule), said))))
     return pairs

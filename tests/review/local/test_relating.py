@@ -231,3 +231,16 @@ def test_a_terse_change_is_tied_to_the_one_memory_at_hand(memory, statement):
 def test_a_new_value_with_no_word_of_change_is_not_stated():
     relation = relate("The main database is MariaDB.", ["The main database is SQLite."])
     assert (relation.verdict, relation.stated) == ("replaces", False)
+
+
+@pytest.mark.parametrize(
+    ("statement", "parallel"),
+    [
+        ("Staging logs are kept for 7 days.", True),
+        ("Show me the staging logs for 7 days.", False),
+        ("The office is on the third floor.", False),
+    ],
+)
+def test_the_same_choice_for_another_subject_is_parallel(statement, parallel):
+    relation = relate(statement, [*OTHERS, "Production logs are kept for 90 days."])
+    assert (relation.verdict, relation.parallel) == ("separate", parallel)
