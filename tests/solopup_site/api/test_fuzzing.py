@@ -3,9 +3,9 @@
 import httpx
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
-from schemathesis.checks import not_a_server_error
+from hypothesis import HealthCheck, given, settings
 
+from solopup_site.api.root import api
 from tests.service import Service
 
 
@@ -17,20 +17,21 @@ def service(tmp_path_factory):
     assert "Traceback" not in running.log.read_text()
 
 
-@pytest.fixture
-def spec(service):
-    return schemathesis.openapi.from_dict(httpx.get(f"{service.url}/api/v1/openapi.json", trust_env=False).json())
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+@pytest.mark.parametrize("path", api.get_openapi_schema()["paths"])
+def test_no_request_is_a_server_error(service, path, mode):
+    spec = schemathesis.openapi.from_dict(httpx.get(f"{service.url}/api/v1/openapi.json", trust_env=False).json())
+    [operation] = spec[path].values()
+    valid = mode.value == "positive" or path.endswith("/health")
 
+    @given(operation.as_strategy() if valid else operation.as_strategy(generation_mode=mode))
+    @settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+    def check(case):
+        # A generated folder is hardly ever absolute, and the request would get no further.
+        for part in case.body, case.query:
+            if isinstance(part, dict) and isinstance(part.get("cwd"), str):
+                part["cwd"] = f"{service.folder}/{part['cwd']}"
+        response = case.call(base_url=service.url, headers={"Authorization": f"Bearer {service.token}"})
+        assert response.status_code < 500
 
-schema = schemathesis.pytest.from_fixture("spec")
-
-
-@schema.parametrize()
-@settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-def test_no_request_is_a_server_error(case, service):
-    # A generated folder is hardly ever absolute, and the request would get no further.
-    for part in case.body, case.query:
-        if isinstance(part, dict) and isinstance(part.get("cwd"), str):
-            part["cwd"] = f"{service.folder}/{part['cwd']}"
-    response = case.call(base_url=service.url, headers={"Authorization": f"Bearer {service.token}"})
-    case.validate_response(response, checks=[not_a_server_error])
+    check()
