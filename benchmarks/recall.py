@@ -1,7 +1,7 @@
 """Recall and search time on one suite: ours through HTTP, then mem0's in its own process with the same model.
 
-    python -m benchmarks.recall messages locomo.jsonl --mem0 ../mem0env/bin/python
-    python -m benchmarks.recall memories prefeval.jsonl
+python -m benchmarks.recall messages locomo.jsonl --mem0 ../mem0env/bin/python
+python -m benchmarks.recall memories prefeval.jsonl
 """
 
 import argparse

@@ -26,7 +26,9 @@ class Service:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.environment = {
-            name: value for name, value in os.environ.items() if not name.startswith("SOLOPUP_") or name in _SETTINGS_KEPT
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("SOLOPUP_") or name in _SETTINGS_KEPT
         } | {"SOLOPUP_HOME": str(root / "home"), "SOLOPUP_CAPTURE": "manual"}
 
     def start(self) -> None:

@@ -15,12 +15,12 @@ from memory.recall.tokens import FRAGMENT, fold, is_unspaced, tokenize, weigh
 
 # Log-odds for one unit of each signal, as `python -m benchmarks.recall_fit` prints them.
 WEIGHTS = {
-    "meaning": 28.92,  # likeness of the vectors
-    "foreign": -1.68,  # in another script, with no word in common
-    "foreign_meaning": 17.75,  # likeness again for those, as it runs lower between languages
-    "commonplace": -6.85,  # likeness to the rest of the store: such a passage resembles every query a little
-    "keywords": 4.16,  # BM25, discounted where the vectors have seen the match too
-    "nearby": 3.22,  # in a conversation, the query's terms in the passage or its neighbours
+    "meaning": 28.73,  # likeness of the vectors
+    "foreign": -1.69,  # in another script, with no word in common
+    "foreign_meaning": 17.9,  # likeness again for those, as it runs lower between languages
+    "commonplace": -6.76,  # likeness to the rest of the store: such a passage resembles every query a little
+    "keywords": 4.08,  # BM25, discounted where the vectors have seen the match too
+    "nearby": 3.25,  # in a conversation, the query's terms in the passage or its neighbours
     "answer": 0.23,  # how well the question just before it matches
     "conversation": 0.62,  # how much better its conversation's best passage matches
     "opening": 2.01,  # early in its conversation, where people state their business
@@ -84,7 +84,7 @@ class Ranking:
         total = 0.0
         for term in dict.fromkeys(tokenize(text)):
             places, counts = selection.find_term(term)
-            weight = weigh(term) * _rate_rarity(len(places), selection.size)
+            weight = weigh(term, known=len(places) > 0) * _rate_rarity(len(places), selection.size)
             total += weight
             if len(places):
                 damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * selection.relative_lengths[places])
@@ -156,7 +156,8 @@ class Ranking:
 def _center(likeness: Floats) -> Floats:
     """Measure from the usual value, which a passage that still awaits its vector is taken to have."""
     known = likeness != 0
-    return (likeness - likeness.sum() / np.float32(np.count_nonzero(known) + _UNSEEN_PASSAGES)) * known
+    centered: Floats = (likeness - float(likeness.sum()) / (int(np.count_nonzero(known)) + _UNSEEN_PASSAGES)) * known
+    return centered
 
 
 def _rate_rarity(holders: int, passages: int) -> float:

@@ -14,7 +14,7 @@ _KEYWORD_WORTH = 0.06
 # Without vectors: about one rare word shared with a message of six.
 _KEYWORDS_ALONE = 0.4
 # Multiples of chance: what a passage needs to stand out, and what it needs to follow one that does.
-_ALONE, _ALONE_IF_GARBLED, _FOLLOWING = 0.85, 1.5, 0.45
+_ALONE, _ALONE_IF_GARBLED, _FOLLOWING = 0.9, 1.5, 0.45
 # Likeness to small talk beyond this raises the bar. A briefing is the stricter, as nobody asked for it.
 _HIT_IDLENESS, _LINE_IDLENESS = 0.17, 0.12
 # How far below the best score a hit, and a line of a briefing, may be.
@@ -62,4 +62,4 @@ def _weigh_evidence(ranking: Ranking) -> Floats:
 
 def _estimate_chance(ranking: Ranking) -> float:
     """The likeness that the best of so many unrelated passages seldom reaches."""
-    return 0.05 * math.sqrt(2 * math.log(ranking.selection.size + 8))
+    return 0.05 * math.sqrt(2 * math.log(ranking.selection.size + 20))

@@ -56,11 +56,14 @@ def tokenize(text: str) -> list[str]:
     return terms
 
 
-def weigh(term: str) -> float:
-    """How much of a word a term is. A Chinese word yields two characters and a pair, and must not count thrice."""
+def weigh(term: str, *, known: bool = True) -> float:
+    """How much of a word a term is. A Chinese word yields two characters and a pair, and must not count thrice.
+
+    Most pairs that the store does not know are no words, but the end of one and the start of the next.
+    """
     if not _RUN.match(term):
         return 1.0
-    return FRAGMENT if len(term) == 1 or not _STOP_WORDS.isdisjoint(term) else 2 * FRAGMENT
+    return 2 * FRAGMENT if known and len(term) > 1 and _STOP_WORDS.isdisjoint(term) else FRAGMENT
 
 
 def is_unspaced(text: str) -> bool:

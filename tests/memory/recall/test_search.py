@@ -16,11 +16,6 @@ from memory.recall.search import rank, search
 from tests.factories import ConversationFactory, ProjectFactory, RevisionFactory, SourceFactory, make_entry, make_memory
 
 
-@pytest.fixture
-def project(store):
-    return ProjectFactory()
-
-
 def find(project, query, **options):
     return [hit["text"] for hit in search(project_id=project.pk, query=query, **options)]
 
