@@ -10,6 +10,8 @@ from ledger.models import Source
 from memory.meaning import EPISTEMIC
 from memory.models import Citation, Memory, Revision
 
+LATEST_CITATIONS = 9
+
 
 def describe_revision(revision: Revision) -> dict[str, Any]:
     """Load it through `queries.with_evidence`. Only cited words are shown, never the message around them."""
@@ -51,11 +53,14 @@ def revision_state(revision: Revision) -> str:
 
 
 def describe_evidence(citations: Iterable[Citation]) -> list[dict[str, Any]]:
+    """The first and the latest, for a rule that a script repeats every day."""
+    shown = list(citations)
+    del shown[1:-LATEST_CITATIONS]
     return [
         {"messageId": citation.source.message_id, "quote": citation.quote}
         | ({"where": citation.source.locator} if citation.source.locator else {})
         | ({"inherited": True} if citation.inherited else {})
-        for citation in citations
+        for citation in shown
     ]
 
 

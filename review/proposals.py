@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from ledger.privacy import is_private
 from memory.meaning import IN_WORDS, Term
-from memory.models import Mode, Revision, Scope, Span, wording_key
+from memory.models import Mode, Origin, Revision, Scope, Span, wording_key
 from memory.queries import load_revisions
 from memory.recall.search import rank
 from review.expiry import find_expiry
@@ -49,10 +49,12 @@ def propose(text: str, spans: Sequence[Span], **fields: Any) -> Proposal:
     limits = (term["value"] for term in (*candidate.conditions, *candidate.exceptions))
     shown = [text, candidate.detail, *limits, *(span.quote for span in spans)]
     candidate.private = candidate.private or any(map(is_private, shown))
-    if candidate.replaces is None:
+    if (old := candidate.replaces) and candidate.origin == Origin.TOOL and _is_dated_by_us(old):
+        candidate.said_at = max(said, old.said_at)  # a host's clock that runs behind ours must not undo the change
+    if old is None:
         candidate.mode = Mode.NEW
     elif candidate.mode == Mode.VALUE:
-        spans = [*spans, *_inherit(candidate, candidate.replaces)]
+        spans = [*spans, *_inherit(candidate, old)]
     else:
         candidate.mode = Mode.REPLACE
     return Proposal(candidate, spans)
@@ -70,6 +72,10 @@ def in_words(values: Iterable[str]) -> list[Term]:
 def find_neighbours(text: str, project_id: int | None, *, include_private: bool = False) -> list[Revision]:
     """The current memories that a statement might repeat or change."""
     return load_revisions(rank(project_id=project_id, query=text, limit=NEIGHBOURS, include_private=include_private))
+
+
+def _is_dated_by_us(revision: Revision) -> bool:
+    return revision.origin in (Origin.IMPORT, Origin.OWNER) or revision.mode in (Mode.REVERT, Mode.MOVE)
 
 
 def _inherit(candidate: Candidate, old: Revision) -> list[Span]:

@@ -1,5 +1,6 @@
 """The `solopup` script: hands a command to Django, or runs it directly where start-up time counts."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -19,9 +20,15 @@ COMMANDS = {
     "import": "Bring in Markdown rules, DSH logs, an old store or an archive",
     "export": "Write everything to one archive file",
     "device": "Add, list or revoke the tokens of other machines",
+    "changepassword": "Set a password for the admin: solopup changepassword owner",
     "worker": "Run background jobs without the web server",
     "mcp": "Offer the memory tools to an MCP client over stdio",
     "hook": "Pass a Claude Code prompt in and its briefing out",
+}
+# Django's other commands are left out: `flush` or `loaddata` would go around barriers and the audit trail.
+FOR_DEVELOPERS = {
+    *("check", "compilemessages", "makemessages", "makemigrations", "migrate", "shell", "showmigrations"),
+    *("help", "write_tools"),
 }
 WITHOUT_DJANGO = {
     "hook": "solopup_site.clients.hook",
@@ -41,8 +48,10 @@ def main() -> None:
         from importlib.metadata import version
 
         print(version("solopup-memory"))
-    else:
+    elif name.replace("_", "-") in COMMANDS or name in FOR_DEVELOPERS:
         run_django(name.replace("-", "_"), arguments)
+    else:
+        sys.exit(f"solopup has no command {name!r}. `solopup --help` lists them.")
 
 
 def run_django(name: str, arguments: list[str]) -> None:
@@ -63,4 +72,9 @@ def run_django(name: str, arguments: list[str]) -> None:
         import_module("solopup_site.settings")
     except (ImproperlyConfigured, OSError, ValueError) as error:
         sys.exit(f"solopup cannot start: {error}")
-    execute_from_command_line(["solopup", name, *arguments])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows would not take Chinese
+    try:
+        execute_from_command_line(["solopup", name, *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ninja import Router
+from ninja.errors import HttpError
 
 from solopup_site.api.auth import ApiRequest
 from solopup_site.api.requests import ToolCall
@@ -23,3 +24,8 @@ def _add_route(tool: Tool) -> None:
 
 for _tool in TOOLS:
     _add_route(_tool)
+
+
+@router.post("/tools/{name}", include_in_schema=False)
+def refuse_unknown_tool(request: ApiRequest, name: str) -> None:
+    raise HttpError(404, f"name: the tools are {', '.join(tool.name for tool in TOOLS)}.")

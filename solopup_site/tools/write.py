@@ -21,6 +21,7 @@ from solopup_site.tools.context import Context
 
 Status = Candidate.Status
 OWN_WORDS = "If the user's own words say it, you may call again with exactly those."
+ONLY_HISTORY = "Saved, but only as a past value: the user has since said something else."
 EXPLANATIONS = {
     Status.RECORDED: "Saved.",
     Status.DUPLICATE: "This was already saved.",
@@ -73,7 +74,8 @@ def describe_write(candidate: Candidate) -> dict[str, Any]:
     if revision := candidate.result:
         result |= {"id": revision.memory.uid, "text": revision.text, "scope": revision.scope}
         result |= {"duplicate": status == Status.DUPLICATE} | _describe_neighbours(candidate)
-        return result | {"explanation": EXPLANATIONS[status]}
+        past = revision.memory.current_id != revision.pk
+        return result | {"explanation": ONLY_HISTORY if past else EXPLANATIONS[status]}
     result["reason"] = candidate.reason or "awaiting-vote"
     result["explanation"] = " ".join(filter(None, [EXPLANATIONS[status], *reasons]))
     if candidate.pk:

@@ -3,6 +3,7 @@ import pytest
 from ledger.models import Source
 from memory.models import Memory
 from review.models import Candidate, Check
+from tests.factories import make_memory
 
 RULE = "这个项目用 pnpm，legacy 目录除外"
 
@@ -177,3 +178,9 @@ def test_reports_challenge_a_belief_and_a_tool_result_needs_a_certificate(agent)
     assert cite("DNS lookup took 2 ms").json()["status"] == "recorded"
     hit = agent.search("slowdown", task={"affectsDecision": True})[0]
     assert (hit["beliefState"], hit["advice"]) == ("challenged", {"action": "verify", "authority": "none"})
+
+
+def test_a_change_to_an_imported_rule_holds_even_if_the_hosts_clock_runs_behind(agent):
+    uid = make_memory("The request timeout is 5 seconds.", agent.project, origin="import").uid
+    agent.remember("The request timeout is 30 seconds.", at="2026-01-01T09:00:00Z", supersedes=uid)
+    assert agent.texts() == ["The request timeout is 30 seconds."]
