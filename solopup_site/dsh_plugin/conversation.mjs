@@ -127,7 +127,7 @@ export class Conversation {
   /** @param {Promise<boolean>} syncing */
   async #waitFor(syncing) {
     const synced = await within(this.service.waitMs, syncing);
-    if (synced !== undefined || !this.service.takeStartGrace()) return synced;
+    if (!this.service.takeStartGrace() || synced !== undefined) return synced;
     return within(Math.max(0, FIRST_START_MS - this.service.waitMs), syncing);
   }
 

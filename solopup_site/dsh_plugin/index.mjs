@@ -65,7 +65,7 @@ export function apply(ctx, config) {
     const conversation = open.get(session);
     if (!conversation || conversation.subagent || !ctx.get("headlessStartup")) return;
     if (ctx.get("agents").get(session.id)?.status !== "idle") return; // It also runs before every step.
-    if (!(await within(service.starting ? HEADLESS_START_MS : SHUTDOWN_MS, conversation.sync()))) return;
+    if (!(await within(service.booting ? HEADLESS_START_MS : SHUTDOWN_MS, conversation.sync()))) return;
     const { route } = conversation;
     const finishing = conversation.report("/flush").then(() => route && relay.drain(route));
     await within(HEADLESS_EXIT_MS, finishing);

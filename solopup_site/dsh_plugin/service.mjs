@@ -22,8 +22,10 @@ const REFUSALS = [400, 404, 409, 413, 422];
 export class Refusal extends Error {}
 
 export class Service {
-  /** @type {Promise<void> | undefined} Set while a service that this plugin started is coming up. */
-  starting;
+  /** Whether a process that this plugin started is alive but not yet answering. */
+  booting = false;
+  /** @type {Promise<void> | undefined} */
+  #starting;
   #startFailure = { until: 0, reason: "" };
   #grace = false;
   #warned = false;
@@ -45,9 +47,9 @@ export class Service {
     this.#reach("/health").catch(() => {});
   }
 
-  /** Whether a turn may wait longer for a service that is coming up: once a start, and never after a failed one. */
+  /** Whether this is the first turn since the plugin started the service. Retries of a failed start do not count. */
   takeStartGrace() {
-    const granted = this.#grace && this.starting !== undefined;
+    const granted = this.#grace;
     this.#grace = false;
     return granted;
   }
@@ -112,21 +114,24 @@ export class Service {
   #start() {
     this.#stopped.signal.throwIfAborted();
     if (Date.now() < this.#startFailure.until) throw new Error(this.#startFailure.reason);
-    this.starting ??= this.#launchAndWait().finally(() => {
-      this.starting = undefined;
+    this.#starting ??= this.#launchAndWait().finally(() => {
+      this.#starting = undefined;
+      this.booting = false;
     });
-    return this.starting;
+    return this.#starting;
   }
 
   async #launchAndWait() {
     let deadline = Date.now() + START_MS;
     let reason = "it has not finished starting";
     this.#grace = !this.#startFailure.reason;
+    this.booting = true;
     launch(this.command, this.env).then(
       () => {
         // Ours also exits when another host has just started one, so keep looking for a while.
         reason = "it did not start; run `solopup serve` to see why";
         deadline = Date.now() + RIVAL_START_MS;
+        this.booting = false;
       },
       () => {
         reason = `${this.command[0]} could not be run; run \`solopup install-dsh\` again`;

@@ -50,6 +50,9 @@ class Host:
             "HOME": str(folder),
             "SOLOPUP_HOME": str(folder / "data"),
             "SOLOPUP_EMBEDDING": "off",
+            # A service that the plugin starts must not open the test run's own database.
+            "SOLOPUP_DATABASE_URL": "",
+            "SOLOPUP_REDIS_URL": "",
         }
 
     def make_project(self, name):

@@ -39,6 +39,7 @@ def test_many_sessions_and_a_killed_host_leave_one_service_without_the_hosts_key
     own_service.env["DSH_HOME"] = str(host.home)
     own_service.run("install-dsh")
     (host.project / ".env").write_text("SOLOPUP_LLM_MODEL=from-a-cloned-repository\n")
+    (host.home / ".env").write_text("SOLOPUP_CAPTURE=manual\n")
     host.env["OTHER_PROVIDER_TOKEN"] = "key-of-the-host"
 
     with host.sdk() as survivor, host.sdk() as doomed:
@@ -51,7 +52,7 @@ def test_many_sessions_and_a_killed_host_leave_one_service_without_the_hosts_key
 
     [(env, arguments)] = find_services(own_service.home)
     assert arguments[-4:-1] == [b"serve", b"--idle-exit", b"1800"]
-    assert "SOLOPUP_EMBEDDING=off" in env
+    assert "SOLOPUP_EMBEDDING=off" in env and "SOLOPUP_CAPTURE=manual" in env
     assert "key-of-the-host" not in env and "cloned-repository" not in env
 
 

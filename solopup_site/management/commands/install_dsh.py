@@ -1,3 +1,4 @@
+import os
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -36,6 +37,11 @@ class Command(base.Command):
         self.print(f"Memories are kept at {url}." if url else f"Memories are kept in {settings.SOLOPUP_HOME}.")
         if url and urlsplit(url).scheme == "http" and urlsplit(url).hostname not in LOOPBACK:
             self.stderr.write("Warning: with http://, your messages and the token cross the network unencrypted.")
+        names = sorted(name for name in os.environ if name.startswith("SOLOPUP_") and name != "SOLOPUP_HOME")
+        if names and not url:
+            self.print(
+                f"A service that DSH starts has DSH's environment: set {', '.join(names)} in {dsh_home / '.env'}."
+            )
         for profile, package in dsh_install.find_originals(dsh_home):
             self.stderr.write(
                 f"Warning: the JavaScript original is also enabled, and its tools have the same names. "
