@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from django.db import OperationalError
+from django.db import DatabaseError, OperationalError
 from django.utils import timezone
 
 from ledger.changes import writing
@@ -20,14 +20,14 @@ def run_if_due(name: str, every: timedelta, job: Callable[[datetime | None], obj
     now = timezone.now()
     with writing():
         last = Job.objects.filter(name=name).first()
-        if last and last.due_at > now:
+        if last and now < last.due_at <= now + every:  # one due later still was set by a wrong clock
             return
         # Until it ends, it counts as a run that failed, so one that is killed comes round again soon.
         Job.objects.update_or_create(name=name, defaults={"due_at": now + min(every, AFTER_FAILURE)})
     try:
         job(last.succeeded_at if last else None)
     except Exception as error:
-        expected = isinstance(error, Refused | OSError | OperationalError)
+        expected = isinstance(error, Refused | OSError | OperationalError) or type(error) is DatabaseError  # damage
         # An unexpected message could hold the user's text, which no log may keep.
         problem = str(error) if expected else type(error).__name__
         logger.error("The job %s failed: %s", name, problem)

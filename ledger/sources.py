@@ -10,6 +10,7 @@ from django.utils import timezone
 from ledger.barriers import blank_spans, load_barriers
 from ledger.changes import record, writing
 from ledger.errors import Refused
+from ledger.keys import make_key
 from ledger.masking import clean_text, mask_secrets
 from ledger.models import Conversation, Project, Source
 from ledger.opt_out import asks_not_to_remember
@@ -56,8 +57,10 @@ def store_sources(sources: Sequence[Source], *, actor: str) -> list[Source]:
         known = Source.objects.only("message_id").in_bulk([s.message_id for s in sources], field_name="message_id")
         fresh: dict[str, Source] = {}
         for source in sources:
-            if source.message_id not in known and source.key not in barriers.erased_sources:
+            if source.message_id not in known and not barriers.blocks_source(source):
                 source.text = blank_spans(source.text, barriers.erased_spans.get(source.key, ()))
+                if source.key in barriers.echoes:
+                    source.assistant_before = ""
                 fresh.setdefault(source.message_id, source)
         stored = Source.objects.bulk_create(fresh.values())
         record("add", *stored, actor=actor)
@@ -69,22 +72,28 @@ def store_messages(
 ) -> list[Source]:
     """Add a conversation's next messages, in the order in which they were said."""
     with writing():
-        after_withheld = latest_is_withheld(conversation)
+        barriers, latest = load_barriers(), _latest_message(conversation)
+        unheard = bool(latest and latest.withheld) or barriers.blocks_reply(name_position(conversation, latest))
         for source in drafts:
             source.conversation, source.project = conversation, project
             source.withheld |= conversation.memory_off
             if source.withheld:
                 source.text, source.private = "", False
-            if source.withheld or after_withheld:  # the reply to a withheld message is not kept either
+            if source.withheld or unheard:  # the reply to a withheld or erased message is not kept either
                 source.assistant_before = ""
             source.awaits_capture = capture and bool(source.text.strip())
-            after_withheld = source.withheld
+            unheard = source.withheld or barriers.blocks_reply(source.key)
         return store_sources(drafts, actor=actor)
 
 
+def name_position(conversation: Conversation, latest: Source | None) -> str:
+    """How a barrier names the point that a conversation has reached."""
+    return latest.key if latest else make_key(conversation.session)
+
+
 def latest_is_withheld(conversation: Conversation) -> bool:
-    messages = conversation.sources.filter(origin=Source.Origin.MESSAGE)
-    return bool(messages.order_by("-id").values_list("withheld", flat=True).first())
+    latest = _latest_message(conversation)
+    return bool(latest and latest.withheld)
 
 
 def store_owner_words(text: str, *, project: Project | None) -> Source:
@@ -96,3 +105,8 @@ def store_owner_words(text: str, *, project: Project | None) -> Source:
         project=project,
     )
     return store_sources([draft], actor="owner")[0]
+
+
+def _latest_message(conversation: Conversation) -> Source | None:
+    messages = conversation.sources.filter(origin=Source.Origin.MESSAGE)
+    return messages.only("message_id", "withheld", "conversation").order_by("id").last()

@@ -1,52 +1,82 @@
 """Forget and bring back. The barrier is committed first, and the rest follows from it."""
 
-from collections.abc import Iterable
-from typing import Any
+from django.db.models import Q
 
-from ledger.barriers import load_barriers
+from ledger.barriers import append_barrier, load_barriers
 from ledger.changes import record, writing
+from ledger.erasing import in_batches, pluck
+from ledger.errors import Refused
 from ledger.models import Barrier
+from memory.marks import Marks, list_digests
 from memory.models import Citation, Memory, Revision
-from memory.publishing import statement_digests
 
-
-def barrier_marks(memories: Iterable[Memory]) -> dict[str, Any]:
-    """The `spans` and `digests` of a barrier that covers these memories, past values included."""
-    revisions = Revision.objects.filter(memory__in=memories).select_related("project")
-    citations = Citation.objects.filter(revision__in=revisions).select_related("source")
-    return {
-        "spans": sorted({(citation.source.key, citation.start, citation.end) for citation in citations}),
-        "digests": sorted({statement_digests(revision.wording, revision.project)[0] for revision in revisions}),
-    }
+Action, State = Barrier.Action, Memory.State
 
 
 def forget_memory(memory: Memory, *, actor: str, call: str = "") -> None:
     # The lock keeps a revision from slipping in between the barrier's marks and its effect.
     with writing():
+        if not Memory.objects.filter(pk=memory.pk).exists():
+            raise Refused("That memory is no longer there.")
         if memory.uid not in load_barriers().forgotten:
-            marks = barrier_marks([memory])
-            Barrier.objects.create(action=Barrier.Action.FORGET, subject="memory", target=memory.uid, **marks)
-        follow_barriers(actor=actor, call=call)
+            append_barrier(_draft_barrier(memory), followed=True)
+        _set_state({memory.pk}, State.FORGOTTEN, actor=actor, call=call)
 
 
 def bring_back_memory(memory: Memory, *, actor: str) -> None:
     with writing():
-        if memory.uid in load_barriers().forgotten:
-            Barrier.objects.create(action=Barrier.Action.BRING_BACK, subject="memory", target=memory.uid)
+        for target in sorted(target for target, covered in _find_covered().items() if memory.pk in covered):
+            append_barrier(Barrier(action=Action.BRING_BACK, subject="memory", target=target), followed=True)
         follow_barriers(actor=actor)
 
 
-def follow_barriers(*, actor: str, call: str = "") -> None:
+def follow_barriers(*, actor: str) -> None:
     """Make each memory's state agree with the log. Safe to repeat: after a crash, a restore or an import."""
     with writing():
-        forgotten = load_barriers().forgotten
-        marked = set(Memory.objects.filter(state=Memory.State.FORGOTTEN).values_list("uid", flat=True))
-        for action, uids, state in (
-            ("forget", forgotten - marked, Memory.State.FORGOTTEN),
-            ("bring-back", marked - forgotten, Memory.State.ACTIVE),
-        ):
-            memories = list(Memory.objects.in_bulk(uids, field_name="uid").values())
-            for memory in memories:
-                memory.state = state
-            Memory.objects.bulk_update(memories, ["state"])
-            record(action, *memories, actor=actor, call=call)
+        covered = {pk for memories in _find_covered().values() for pk in memories}
+        marked = set(Memory.objects.filter(state=State.FORGOTTEN).values_list("id", flat=True))
+        _set_state(covered - marked, State.FORGOTTEN, actor=actor)
+        _set_state(marked - covered, State.ACTIVE, actor=actor)
+
+
+def rebuild_barriers() -> None:
+    """For a store whose log was lost: what it shows as forgotten stays so."""
+    with writing():
+        covered = {pk for memories in _find_covered().values() for pk in memories}
+        for memory in Memory.objects.filter(state=State.FORGOTTEN):
+            if memory.pk not in covered:
+                append_barrier(_draft_barrier(memory))
+
+
+def _draft_barrier(memory: Memory) -> Barrier:
+    """It covers the past values too. Other memories with the same wording or overlapping words are spared."""
+    revisions = Revision.objects.filter(memory=memory)
+    # An inherited citation may be another memory's: a project's rule takes its limits from the global one.
+    citations = Citation.objects.filter(revision__memory=memory, inherited=False).select_related("source")
+    shared = Citation.objects.filter(source__in=citations.values("source")).values("revision")
+    others = Revision.objects.filter(Q(wording__in=revisions.values("wording")) | Q(pk__in=shared))
+    barrier = Barrier(action=Action.FORGET, subject="memory", target=memory.uid)
+    barrier.spans = sorted({(citation.source.key, citation.start, citation.end) for citation in citations})
+    barrier.digests = list_digests(revisions.values_list("id", flat=True))
+    Marks(others).spare_others(barrier, set(revisions.values_list("id", flat=True)))
+    return barrier
+
+
+def _find_covered() -> dict[str, set[int]]:
+    """For each forgetting in force, its memory: under the same id, or under another after a fold or an import."""
+    covered: dict[str, set[int]] = {}
+    if barriers := [barrier for barrier in load_barriers().in_force if barrier.action == Action.FORGET]:
+        marks = Marks(Revision.objects.filter(current_of__isnull=False))
+        memories = Memory.objects.values_list("id", "uid", "current")
+        by_uid, by_value = {uid: pk for pk, uid, _ in memories}, {current: pk for pk, _, current in memories}
+        for barrier in barriers:
+            found = {by_uid.get(barrier.target), *map(by_value.get, marks.find_covered(barrier))}
+            covered.setdefault(barrier.target, set()).update(filter(None, found))
+    return covered
+
+
+def _set_state(ids: set[int], state: str, *, actor: str, call: str = "") -> None:
+    changed = pluck(Memory.objects.exclude(state=state), "id", ids)
+    for memories in in_batches(Memory.objects.only("id"), changed):
+        record("forget" if state == State.FORGOTTEN else "bring-back", *memories, actor=actor, call=call)
+        memories.update(state=state)

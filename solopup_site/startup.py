@@ -1,25 +1,90 @@
-"""Makes the store ready. Every step is safe to repeat."""
+"""Makes the store ready, or says why it must not be used. Every step is safe to repeat."""
 
-from django.conf import settings
+from contextlib import nullcontext
+from pathlib import Path
+
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
-from ledger.installation import pair_databases
-from memory.forgetting import follow_barriers
+from ledger.changes import latest_change
+from ledger.errors import Refused
+from ledger.installation import CONTROL, STORE, Condition, examine, pair_databases
+from ledger.models import Backup
+from ledger.snapshots import shelf
+from ledger.snapshots.manifest import Manifest
+from ledger.snapshots.writing import write_snapshot
+from solopup_site.devices import name_this_machine
+from solopup_site.locking import hold_folder, hold_startup
+from solopup_site.operations.backing_up import note_backup
+from solopup_site.operations.erasing import resume_barriers
 
 OWNER = "owner"
 
 
-def open_store() -> None:
-    with FileLock(settings.SOLOPUP_HOME / "startup.lock"):
-        for alias in connections:
-            executor = MigrationExecutor(connections[alias])
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+def open_store(*, thorough: bool = False) -> None:
+    """Call it before holding the folder, which an upgrade needs alone. `thorough` reads every page of the store."""
+    with hold_startup():
+        condition = examine(check="quick_check" if thorough else "")
+        if condition.problems:
+            raise Refused(explain(condition))
+        if any(map(is_outdated, connections)):
+            with hold_folder() if condition.in_use else nullcontext():  # a running service has the older code
+                upgrade(back_up=condition.in_use)
         pair_databases()
+        name_this_machine()
         if not User.objects.filter(username=OWNER).exists():
             User.objects.create_superuser(OWNER)  # no password until the owner sets one
-        follow_barriers(actor="owner")
+    resume_barriers()
+
+
+def is_outdated(alias: str) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate(alias: str) -> None:
+    if is_outdated(alias):
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+
+
+def upgrade(*, back_up: bool) -> None:
+    kept = _back_up_old_schema() if back_up and is_outdated(STORE) else None
+    migrate(CONTROL)
+    migrate(STORE)
+    if kept:
+        note_backup(*kept)
+
+
+def explain(condition: Condition) -> str:
+    """The problem, and the ways out."""
+    found = " ".join(f"{problem}." for problem in condition.problems.values())
+    snapshots = [path for path, manifest in shelf.list_snapshots().items() if _suits(manifest, condition)]
+    restore = f'solopup backup restore --snapshot "{snapshots[0] if snapshots else "DIR"}"'
+    if condition.newer:
+        where = " into an empty database" * (connections[STORE].vendor != "sqlite")
+        return f"{found} Install that version again, or go back to an older snapshot{where}: {restore}"
+    if STORE in condition.problems:
+        return (
+            f"{found} Nothing was changed. Put a sound copy back, or restore a snapshot: {restore}\n"
+            "With neither, `solopup backup repair` keeps what is left and starts an empty store."
+        )
+    return (
+        f"{found} Without its log, forgotten words could return. Put this store's own control database back, "
+        "or run `solopup backup repair`, which keeps the store and rebuilds the log."
+    )
+
+
+def _suits(manifest: Manifest, condition: Condition) -> bool:
+    return manifest.reason == Backup.Reason.MIGRATION or not condition.newer
+
+
+def _back_up_old_schema() -> tuple[Path, Manifest]:
+    """An upgrade that was cut short keeps its first backup, which has the schema that the older version reads."""
+    with shelf.hold_shelf():
+        for folder, manifest in list(shelf.list_snapshots().items())[:1]:
+            if manifest.reason == Backup.Reason.MIGRATION and manifest.sequence == latest_change():
+                return folder, manifest
+        folder = shelf.name_copy(Backup.Reason.MIGRATION)
+        return folder, write_snapshot(folder, reason=Backup.Reason.MIGRATION)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
+from memory import mirror
 from memory.recall import indexer
 from solopup_site import serving
 from solopup_site.locking import hold_node
@@ -13,7 +14,7 @@ from solopup_site.startup import open_store
 
 
 class Command(base.Command):
-    needs_store = False  # opened once the folder is ours
+    needs_store = False  # opened with a closer look than other commands take
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -25,14 +26,15 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         serving.stop_on_signals()
+        open_store(thorough=True)
         with ExitStack() as running:
             first = running.enter_context(hold_node("service"))
             listener = running.enter_context(serving.listen(options["host"], options["port"]))
             check_queue()
-            open_store()
             self.greet(serving.address_of(listener))
             indexer.start()
             running.callback(indexer.stop)
+            running.enter_context(mirror.follow_changes())
             if not options["no_worker"]:
                 running.enter_context(serving.run_worker())
             serving.serve(listener, idle_exit=options["idle_exit"], announce=first)
