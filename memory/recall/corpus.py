@@ -17,7 +17,7 @@ from memory.recall.embedding import Model
 from memory.recall.index import Document, Facts, Index, Selection, pack
 from memory.recall.vectors import load_vectors, save_vectors
 
-_READ_AT_ONCE = 500
+_READ_AT_ONCE = 200
 _EMBED_AT_ONCE = 64  # passages
 _EMBED_IN_SEARCH = 4
 _MOST_SELECTIONS = 16

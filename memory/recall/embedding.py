@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -100,20 +99,10 @@ def load(*, download: bool = True) -> bool:
             try:
                 folder = model_files.prepare(download=download, report=_report)
                 _report("loading the embedding model")
-                _model = _open(folder)
+                _model = Model(folder)
             except Exception as error:  # Whatever is wrong with the model, keywords still serve.
                 _report(f"the embedding model is not available: {error}")
     return _model is not None
-
-
-def _open(folder: Path) -> Model:
-    try:
-        return Model(folder)
-    except Exception as error:
-        # A missing library or a lack of memory is not the files' fault. Otherwise the next try makes them again.
-        if not isinstance(error, ImportError | MemoryError):
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
 
 
 def unload() -> None:

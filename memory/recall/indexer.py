@@ -3,10 +3,12 @@
 import logging
 import threading
 import time
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.conf import settings
+from django.core.signals import request_finished, request_started
 from django.db import connections
+from django.dispatch import receiver
 
 from memory.recall import embedding
 from memory.recall.memories import memories
@@ -17,6 +19,7 @@ log = logging.getLogger(__name__)
 # Memories come first, as briefings need only them.
 _CORPORA = (memories, messages)
 _IDLE_SECONDS, _ERROR_SECONDS, _REPORT_SECONDS = 1, 10, 15
+_HEAD_START_SECONDS, _GIVE_WAY_SECONDS = 1.5, 0.2
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 60, 3600
 
 
@@ -29,6 +32,7 @@ class Progress(NamedTuple):
 _stopping = threading.Event()
 _loading = threading.Event()
 _worker: threading.Thread | None = None
+_answering: set[int] = set()  # the threads that are busy with a request
 
 
 def start() -> None:
@@ -85,6 +89,7 @@ def _load_model(stopping: threading.Event) -> None:
 
 
 def _keep_up(stopping: threading.Event) -> None:
+    stopping.wait(_HEAD_START_SECONDS)  # for the first turn, which reads just what it needs
     quiet_since = time.monotonic()
     while not stopping.is_set():
         try:
@@ -95,12 +100,29 @@ def _keep_up(stopping: threading.Event) -> None:
                 log.info("%s", progress().detail)
                 quiet_since = time.monotonic()
             else:
-                stopping.wait(0.002)  # Locks are not fair: let a waiting search in.
+                _give_way(stopping)
         except Exception:
             log.exception("Indexing failed, and will be tried again.")
             connections.close_all()
             stopping.wait(_ERROR_SECONDS)
     connections.close_all()
+
+
+def _give_way(stopping: threading.Event) -> None:
+    """Python runs one thread at a time, so a request would crawl beside the indexer. Only a long one must."""
+    deadline = time.monotonic() + _GIVE_WAY_SECONDS
+    while not stopping.wait(0.001) and _answering and time.monotonic() < deadline:
+        pass
+
+
+@receiver(request_started)
+def _note_request(**_: Any) -> None:
+    _answering.add(threading.get_ident())
+
+
+@receiver(request_finished)
+def _note_reply(**_: Any) -> None:
+    _answering.discard(threading.get_ident())
 
 
 def _work(stopping: threading.Event) -> bool:

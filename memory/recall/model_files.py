@@ -1,6 +1,7 @@
 """Get the embedding model onto this machine: download it, check it, convert it, and keep it in the shared cache."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ CHECKSUMS = {
     "tokenizer.json": "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
     "model.safetensors": "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
 }
+_SIZES = "sizes.json"
 
 Report = Callable[[str], None]
 
@@ -33,14 +35,14 @@ def prepare(*, download: bool, report: Report) -> Path:
     local = None if settings.SOLOPUP_EMBEDDING == "auto" else Path(settings.SOLOPUP_EMBEDDING).expanduser()
     checksums = [_hash(local / name) for name in CHECKSUMS] if local else CHECKSUMS.values()
     folder = Path(settings.SOLOPUP_MODEL_CACHE, hashlib.sha256(" ".join(checksums).encode()).hexdigest()[:16])
-    if folder.exists():
+    if _is_whole(folder):
         return folder
     if not local and not download:
         raise ModelUnavailable("it has not been downloaded yet")
     folder.parent.mkdir(parents=True, exist_ok=True)
     report("waiting for another process that is preparing the embedding model")
     with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
+        if not _is_whole(folder):
             downloads = folder.with_suffix(".download")
             if not local:
                 for name in CHECKSUMS:
@@ -49,6 +51,15 @@ def prepare(*, download: bool, report: Report) -> Path:
             _convert(local or downloads, folder)
             shutil.rmtree(downloads, ignore_errors=True)
     return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    """A cache cleaner or a power cut may have left part of it."""
+    try:
+        sizes = json.loads((folder / _SIZES).read_bytes())
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (OSError, ValueError):
+        return False
 
 
 def _hash(path: Path) -> str:
@@ -100,10 +111,13 @@ def _fetch_rest(url: str, path: Path, report: Report) -> None:
 
 def _convert(source: Path, folder: Path) -> None:
     draft = folder.with_suffix(".draft")
-    draft.mkdir(exist_ok=True)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
     command = [sys.executable, "-P", "-m", "memory.recall.convert", str(source), str(draft)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
         raise ModelUnavailable(f"{source} could not be converted: {cause}")
+    (draft / _SIZES).write_text(json.dumps({path.name: path.stat().st_size for path in draft.iterdir()}))
+    shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)

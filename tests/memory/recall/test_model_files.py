@@ -105,7 +105,6 @@ def test_an_unusable_folder_is_reported_with_the_cause(empty_cache, make_tiny_mo
     assert cause in embedding.describe()
 
 
-def test_a_damaged_cache_is_replaced_at_the_next_try(mirror):
+def test_a_damaged_cache_is_replaced(mirror):
     (model_files.prepare(download=True, report=len) / "encoder.onnx").write_bytes(b"cut short")
-    assert not embedding.load()
     assert embedding.load()
