@@ -4,14 +4,16 @@ import hashlib
 import re
 import secrets
 import socket
+from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from ledger import folders
 from ledger.errors import Refused
+from ledger.folders import Folder, identify
 from solopup_site.home import write_private
 from solopup_site.models import Device, FirstMachine
 
@@ -46,16 +48,22 @@ def admit_device(token: str) -> Device | None:
     return device
 
 
-def name_this_machine() -> None:
+def locate_here(cwd: str) -> Folder:
+    """The root of a folder on this machine's disk."""
+    return replace(identify(cwd), device=name_this_machine())
+
+
+@cache
+def name_this_machine() -> str:
     """Nodes on several machines each see a disk of their own, where the same path may be another project."""
     if connection.vendor != "postgresql":
-        return
+        return ""
     kept = settings.SOLOPUP_HOME / "machine"  # kept, as a laptop's host name can change with the network
     if not kept.exists():
         write_private(kept, socket.gethostname())
     name = kept.read_text(encoding="utf-8-sig").strip()[:100]
     first = FirstMachine.objects.get_or_create(id=1, defaults={"name": name})[0]
-    folders.this_machine = "" if name == first.name else name
+    return "" if name == first.name else name
 
 
 def _hash(token: str) -> str:

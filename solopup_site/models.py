@@ -19,7 +19,7 @@ class Device(models.Model):
 
 
 class FirstMachine(models.Model):
-    """The machine that first opened a shared database. Its folders carry no device name, as they do on SQLite."""
+    """The machine whose folders a shared database saw first. They carry no device name, as on SQLite."""
 
     name = models.CharField(max_length=100)
 

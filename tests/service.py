@@ -62,14 +62,27 @@ class Service:
 
     def start(self, *arguments):
         (self.home / "service.json").unlink(missing_ok=True)
+        return self.launch("serve", "--port", "0", *arguments).wait_for_address()
+
+    def launch(self, *arguments):
         with self.log.open("ab") as log:
-            command = [SOLOPUP, "serve", "--port", "0", *arguments]
+            command = [SOLOPUP, *arguments]
             self.process = subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        while not (url := read_address(self.home)):
-            assert self.process.poll() is None, self.log.read_text()
-            time.sleep(0.05)
-        self.url = url
         return self
+
+    def wait_for_address(self):
+        self.url = self.wait_for(lambda: read_address(self.home))
+        return self
+
+    def wait_for(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log.read_text()
+            time.sleep(0.05)
+        return result
+
+    def wait_for_log(self, words):
+        return self.wait_for(lambda: words in self.log.read_text())
 
     def stop(self):
         if self.process and self.process.poll() is None:

@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from ninja.security import HttpBearer
 
-from ledger.folders import Folder, describe_elsewhere, identify
+from ledger.folders import Folder, describe_elsewhere
 from solopup_site.api.requests import PlaceIn, Repository
-from solopup_site.devices import admit_device
+from solopup_site.devices import admit_device, locate_here
 from solopup_site.operations.seat import Seat
 
 
@@ -20,7 +20,7 @@ class Caller:
     def locate(self, cwd: str, repository: Repository | None = None) -> Folder:
         """A device's paths mean nothing on this disk, so they are never looked up here."""
         if not self.device:
-            return identify(cwd)
+            return locate_here(cwd)
         root, remote = (repository.root, repository.remote) if repository else (cwd, "")
         return describe_elsewhere(root, device=self.device, remote=remote)
 

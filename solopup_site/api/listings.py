@@ -9,7 +9,7 @@ from memory.views import describe_revision
 from review.queries import pending_in
 from solopup_site.api.auth import ApiRequest
 from solopup_site.api.replies import Page
-from solopup_site.api.requests import Listing
+from solopup_site.api.requests import Listing, Repository
 
 router = Router(tags=["listings"])
 
@@ -34,5 +34,5 @@ def list_candidates(request: ApiRequest, query: Query[Listing]) -> Page:
 
 
 def _project_id(request: ApiRequest, query: Listing) -> int | None:
-    project = find_project(request.auth.locate(query.cwd))
+    project = find_project(request.auth.locate(query.cwd, Repository(root=query.cwd, remote=query.remote)))
     return project.pk if project else None

@@ -12,6 +12,7 @@ from solopup_site.api.fields import Cleaned, FolderPath, Id, Name, Shape, Text
 
 Arguments = TypeVar("Arguments")
 Moment = Annotated[AwareDatetime, Field(gt=datetime(1970, 1, 2, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+Remote = Annotated[str, Field(max_length=2000), Cleaned]
 Count = Annotated[int, Field(ge=0, le=10**8)]
 
 
@@ -32,7 +33,7 @@ class ModelIn(Shape):
 
 class Repository(Shape):
     root: FolderPath
-    remote: Annotated[str, Field(max_length=2000), Cleaned] = ""
+    remote: Remote = ""
 
 
 class SessionIn(Shape):
@@ -95,6 +96,7 @@ class AnswerIn(Shape):
 
 class Listing(Shape):
     cwd: FolderPath
+    remote: Remote = Field("", description="Given by a host on another machine, whose cwd is then the project's root.")
     limit: int = Field(100, ge=1, le=1000)
     offset: Count = 0
     include_private: bool = False

@@ -127,21 +127,19 @@ class Hook:
         prompt_id = self.event.get("prompt_id") or new_uid()
         if self.session["latest"].startswith(prompt_id):  # typed in mid-turn, it has the id of the running turn
             prompt_id += f":{new_uid()}"
-        prompt = notes.Prompt(id=prompt_id, at=datetime.now().astimezone().isoformat(), length=len(text))
+        now = datetime.now().astimezone().isoformat()
+        prompt = notes.Prompt(id=prompt_id, at=now, folder=self.folder, length=len(text))
+        earlier = self.session.copy()
+        self.session["latest"], self.session["missed"] = prompt_id, [*earlier["missed"][-MOST_MISSED:], prompt]
 
         def send() -> Json:
-            reply = read_last_reply(self.session["transcript"]) if prompts.has_latest(earlier) else ""
-            return self.request_turn(prompts.describe_message(prompt, Said(text, reply)))
-
-        def catch_up_and_send() -> Json:
             prompts.deliver_missed(self.service, earlier)
-            turn = send()
+            reply = read_last_reply(self.session["transcript"]) if prompts.has_latest(earlier) else ""
+            turn = self.request_turn(prompts.describe_message(prompt, Said(text, reply)))
             self.session["missed"] = []  # what could not be sent by now would arrive out of order
             return turn
 
-        earlier = self.session.copy()
-        self.session["latest"], self.session["missed"] = prompt_id, [*earlier["missed"][-MOST_MISSED:], prompt]
-        return self.brief(catch_up_and_send)
+        return self.brief(send)
 
     def request_turn(self, message: Json | None = None) -> Json:
         turn = {"message": message, "visible": self.session["shown"], "reportsEnd": True}

@@ -17,6 +17,7 @@ KEEP_SECONDS = 31 * 24 * 3600
 class Prompt(TypedDict):
     id: str
     at: str
+    folder: str
     length: int
 
 

@@ -35,8 +35,8 @@ def deliver_missed(service: Service, session: Session) -> None:
     """Send, in order, what was said while the service was away. What cannot be sent stays in `missed`."""
     if not (missed := list(session["missed"])):
         return
-    seat = describe_seat(service, session)
-    service.post("/sources", seat | {"messages": []})  # while it is still away, the transcript need not be read
+    # While the service is still away this fails, and the transcript need not be read.
+    service.post("/sources", describe_seat(service, session) | {"messages": []})
     found = read_prompts(session["transcript"], {prompt["id"]: prompt["length"] for prompt in missed})
     complete = True
     for prompt in missed:
@@ -44,6 +44,7 @@ def deliver_missed(service: Service, session: Session) -> None:
             # The reply to a prompt that is not stored is left out too: it may have been meant to go unremembered.
             message = describe_message(prompt, said if complete else Said(said.text, ""))
             with suppress(Refused):
+                seat = describe_seat(service, session) | service.describe_place(prompt["folder"])
                 service.post("/sources", seat | {"messages": [message]})
                 session["missed"].remove(prompt)
         complete = prompt not in session["missed"]

@@ -50,7 +50,7 @@ def _read_backwards(path: str, limit: int) -> Iterator[tuple[dict[str, Any], str
     except (OSError, ValueError):
         return
     for line in reversed(lines):
-        if b'"role"' not in line:
+        if b'"message"' not in line:
             continue
         try:
             row = json.loads(line)

@@ -11,11 +11,12 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
 
 from ledger.errors import Refused
-from ledger.folders import Folder, identify
+from ledger.folders import Folder
 from ledger.masking import clean_text
 from memory.models import Memory
 from memory.queries import pick_memory
 from solopup_site.cli import COMMANDS
+from solopup_site.devices import locate_here
 from solopup_site.startup import open_store
 
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -70,4 +71,4 @@ def locate(path: str | Path) -> Folder:
     folder = Path(path).expanduser().absolute()
     if not folder.is_dir():
         raise Refused(f"{folder} is not a folder.")
-    return identify(str(folder))
+    return locate_here(str(folder))
