@@ -63,11 +63,13 @@ class Handler(BaseHTTPRequestHandler):
         else:
             block = {"type": "tool_use", "id": uuid.uuid4().hex, "name": reply[0], "input": {}}
             delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(reply[1])}, "tool_use"
+        message = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "model": "scripted", "content": []}
+        message["usage"] = {"input_tokens": self.server.input_tokens, "output_tokens": 0}
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
         for kind, data in [
-            ("message_start", {"message": {"usage": {"input_tokens": self.server.input_tokens, "output_tokens": 0}}}),
+            ("message_start", {"message": message}),
             ("content_block_start", {"index": 0, "content_block": block}),
             ("content_block_delta", {"index": 0, "delta": delta}),
             ("content_block_stop", {"index": 0}),

@@ -1,5 +1,6 @@
 """Two web processes and two workers on one PostgreSQL and one Redis."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from tests.service import POSTGRES, REDIS, Service, create_database, needs_postg
 
 pytestmark = needs_postgres
 RULE = "Always use pnpm in this project."
+STUCK = "SELECT application_name FROM pg_stat_activity WHERE wait_event = 'relation' AND datname = current_database()"
 HOLD_FOLDER = """
 import django; django.setup()
 from solopup_site.locking import hold_folder
@@ -27,7 +29,10 @@ class Cluster:
         self.folder, self.url, self.running = folder, create_database(folder), ExitStack()
 
     def node(self, name, *, home=None, **settings):
-        settings = {"SOLOPUP_DATABASE_URL": f"{self.url}?application_name={name}", "SOLOPUP_REDIS_URL": REDIS} | settings
+        settings = {
+            "SOLOPUP_DATABASE_URL": f"{self.url}?application_name={name}",
+            "SOLOPUP_REDIS_URL": REDIS,
+        } | settings
         node = Service(self.folder / (home or name), **settings)
         node.log = self.folder / f"{name}.log"
         self.running.callback(node.stop)
@@ -103,7 +108,8 @@ def test_an_erase_leaves_both_indexes(cluster, agents):
     uid = agents[0].remember("Always deploy to the quokka cluster.")
     views = ("current", "history", "sources")
     assert all(agent.search("quokka", view=view) for agent in agents for view in views)
-    cluster.workers["worker1"].run("erase", uid, "--apply")
+    run = cluster.workers["worker1"].run
+    run("erase", uid, "--apply", "--reviewed", json.loads(run("erase", uid, "--json").stdout)["review"])
     assert not any(agent.search("quokka", view=view) for agent in agents for view in views)
 
 
@@ -115,8 +121,7 @@ def test_killing_a_worker_loses_and_doubles_nothing(cluster, tmp_path):
         # Stops one worker in the middle of publishing, with the write lock held and its candidate uncommitted.
         blocker.execute("LOCK TABLE solopup.memory_revision IN SHARE MODE")
         agents[0].post("/turns/end")
-        stuck = "SELECT application_name FROM pg_stat_activity WHERE wait_event = 'relation' AND datname = current_database()"
-        [(name,)] = cluster.webs[0].wait_for(lambda: cluster.sql(stuck))
+        [(name,)] = cluster.webs[0].wait_for(lambda: cluster.sql(STUCK))
         cluster.workers[name].kill()
     for agent in agents[1:]:
         agent.post("/turns/end")
