@@ -1,6 +1,7 @@
 """The service's background work on the index: load the model, read the store, embed what has no vector yet."""
 
 import logging
+import math
 import threading
 import time
 from typing import Any, Literal, NamedTuple
@@ -52,9 +53,10 @@ def stop() -> None:
         _worker.join(timeout=5)
 
 
-def catch_up() -> None:
-    """Do now what the service would do in the background, with whatever model is loaded."""
-    while _work(threading.Event()):
+def catch_up(*, seconds: float = math.inf) -> None:
+    """Do now what the service would do in the background, with whatever model is loaded, for about so long at most."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and _work(threading.Event()):
         pass
 
 

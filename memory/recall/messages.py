@@ -48,13 +48,18 @@ class Messages(Corpus[Said]):
                 day = (said.said_at + timedelta(minutes=said.utc_offset)).toordinal()
                 yield Document(key, barriers.hide(source_key, text), day, said, conversation, project, private)
 
-    def select_visible(self, *, project_id: int | None, everywhere: bool, include_private: bool) -> Selection:
+    def select_visible(
+        self, *, project_id: int | None, everywhere: bool, include_private: bool, as_of: datetime | None
+    ) -> Selection:
         def choose() -> NDArray[np.bool_]:
             table = self.index.table
             wanted: NDArray[np.bool_] = (table["project"] == project_id) | everywhere
+            if as_of:
+                later = [key for key, document in self.index.documents.items() if document.facts.said_at > as_of]
+                wanted &= ~np.isin(table["key"], later)
             return wanted if include_private else wanted & ~table["private"]
 
-        return self.select((project_id, everywhere, include_private), choose)
+        return self.select((project_id, everywhere, include_private, as_of), choose)
 
     def describe(self, document: Document[Said], span: tuple[int, int]) -> dict[str, Any]:
         """The message, or of a long one the part around the span."""

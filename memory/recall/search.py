@@ -91,12 +91,12 @@ class _Request:
         if self.scope == "global":
             return []
         selection = messages.select_visible(
-            project_id=self.project_id, everywhere=self.everywhere, include_private=self.include_private
+            project_id=self.project_id,
+            everywhere=self.everywhere,
+            include_private=self.include_private,
+            as_of=self.as_of,
         )
-        documents = messages.index.documents
-        found = self._match(selection, query)
-        said = (match for match in found if not self.as_of or documents[match[0]].facts.said_at <= self.as_of)
-        return list(islice(said, self.limit))
+        return list(islice(self._match(selection, query), self.limit))
 
     def find_memories(self, query: Query | None) -> list[int]:
         history = self.view == "history"

@@ -213,3 +213,10 @@ def test_a_write_that_was_rolled_back_leaves_no_trace(project):
     make_memory("Use pnpm", project)
     for view in "current", "sources":
         assert (find(project, "yarn", view=view), find(project, "pnpm", view=view)) == ([], ["Use pnpm"])
+
+
+@pytest.mark.parametrize("at", ["0001-01-01T00:00:00+14:00", "0001-01-02T00:00:00Z", "9999-12-31T23:59:59-12:00"])
+def test_a_message_with_an_absurd_time_does_not_break_search(agent, at):
+    agent.hear("The timeout is five seconds")
+    agent.request("/turns", message={"id": "odd", "text": "Another timeout", "at": at})
+    assert agent.search("the timeout in March", view="sources")
