@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db.models import Q
 
+from ledger.barriers import load_barriers
 from ledger.changes import record, until_changed, writing
 from ledger.errors import Refused
 from ledger.folders import Folder
@@ -21,7 +22,9 @@ def ensure_project(folder: Folder) -> Project:
     if project and recorded:
         return project
     with writing():
-        project = _look_up(folder)[0] or Project.objects.create(name=folder.name)
+        # What was erased here stays barred, so that importing a file again cannot bring it back.
+        erased = load_barriers().list_erased_projects(folder.device, folder.path)
+        project = _look_up(folder)[0] or Project.objects.create(name=folder.name, merged_uids=erased)
         link_folder(project=project, folder=folder, actor="agent")
     return project
 

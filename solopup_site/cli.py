@@ -60,15 +60,21 @@ def run_django(name: str, arguments: list[str]) -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
+    from solopup_site.environment import load_settings
+    from solopup_site.home import find_home
+
     # The data folder must be known before the settings load.
     early = argparse.ArgumentParser(prog="solopup", add_help=False, allow_abbrev=False)
     early.add_argument("--root")
-    if root := early.parse_known_args(arguments)[0].root:
-        os.environ["SOLOPUP_HOME"] = root
+    early.add_argument("--idle-exit")
+    given = early.parse_known_args(arguments)[0]
+    if given.root:
+        os.environ["SOLOPUP_HOME"] = given.root
     # Not setdefault: users run us inside Django projects of their own.
     os.environ["DJANGO_SETTINGS_MODULE"] = "solopup_site.settings"
     os.umask(0o077)
     try:
+        load_settings(find_home(), inherit=name != "serve" or bool(given.idle_exit))
         import_module("solopup_site.settings")
     except (ImproperlyConfigured, OSError, ValueError) as error:
         sys.exit(f"solopup cannot start: {error}")

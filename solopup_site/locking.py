@@ -19,6 +19,7 @@ from ledger.changes import clear_caches
 from ledger.errors import Refused
 from memory.recall import indexer
 from solopup_site.databases import SCHEMAS
+from solopup_site.environment import POSTGRES_MARK
 from solopup_site.home import read_address
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ def hold_node(role: Role) -> Iterator[bool]:
             yield True
         return
     with _stay_joined(), ExitStack() as held:
+        (settings.SOLOPUP_HOME / POSTGRES_MARK).touch()
         first = False
         with suppress(Refused):
             held.enter_context(_hold_file(role))

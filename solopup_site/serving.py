@@ -19,7 +19,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from huey.contrib.djhuey import HUEY
-from waitress import create_server
+from waitress.server import create_server
 
 from ledger.errors import Refused
 from solopup_site import tasks

@@ -1,4 +1,4 @@
-"""One settings module, steered by SOLOPUP_* environment variables. No .env file is read."""
+"""One settings module, steered by SOLOPUP_* environment variables. `environment.py` fills in those not given."""
 
 from pathlib import Path
 

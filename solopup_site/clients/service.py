@@ -44,7 +44,7 @@ class Service:
 
     def post(self, path: str, body: dict[str, Any], *, timeout: float = 30) -> dict[str, Any]:
         url = self.url or _find_local_url()
-        status, content = _send(f"{url.rstrip('/')}/api/v1{path}", body, self._read_token(), timeout)
+        status, content = _send(f"{url.rstrip('/')}/api/v1{path}", body, self.read_token(), timeout)
         try:
             reply = dict(json.loads(content))
         except (ValueError, TypeError):
@@ -55,12 +55,12 @@ class Service:
             raise Unavailable(f"{url} does not accept the token in {self.token_file}. It may have been revoked.")
         raise (Refused if status in REFUSALS else Unavailable)(reply.get("detail", f"HTTP {status}"))
 
-    def _read_token(self) -> str:
+    def read_token(self) -> str:
         try:
             token = self.token_file.read_text(encoding="utf-8-sig", errors="replace").strip()
         except OSError as error:
             raise Unavailable(f"Cannot read the token in {self.token_file}: {error.strerror}.") from error
-        if not (token and token.isascii() and token.isprintable()):
+        if not (token and token.isascii() and token.isprintable() and " " not in token):
             raise Unavailable(f"{self.token_file} must hold the token and nothing else, saved as UTF-8.")
         return token
 

@@ -9,17 +9,17 @@ from django.conf import settings
 
 from ledger.errors import Refused
 from solopup_site import dsh_install
+from solopup_site.clients.network import is_loopback
+from solopup_site.clients.service import Service, Unavailable, add_service_options
+from solopup_site.environment import PLAIN, SECRET, SETTINGS_FILE, read_settings
 from solopup_site.management import base
-
-LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 class Command(base.Command):
     needs_store = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--url", help="use the service at this address, on another machine")
-        parser.add_argument("--token-file", type=Path, metavar="FILE", help="this machine's token for --url")
+        add_service_options(parser)
         parser.add_argument(
             "--wait-ms", type=int, metavar="N", help="how long a turn waits for memories (default: 300)"
         )
@@ -35,13 +35,13 @@ class Command(base.Command):
         patch = dsh_install.install_plugin(dsh_home=dsh_home, config=config)
         self.print(f"The plugin is installed for every DSH profile, in {patch}. Restart DSH to load it.")
         self.print(f"Memories are kept at {url}." if url else f"Memories are kept in {settings.SOLOPUP_HOME}.")
-        if url and urlsplit(url).scheme == "http" and urlsplit(url).hostname not in LOOPBACK:
+        if url and urlsplit(url).scheme == "http" and not is_loopback(urlsplit(url).hostname):
             self.stderr.write("Warning: with http://, your messages and the token cross the network unencrypted.")
-        names = sorted(name for name in os.environ if name.startswith("SOLOPUP_") and name != "SOLOPUP_HOME")
+        filed = read_settings(settings.SOLOPUP_HOME)
+        names = [name for name in PLAIN + SECRET if os.environ.get(name) != filed.get(name)]
         if names and not url:
-            self.print(
-                f"A service that DSH starts has DSH's environment: set {', '.join(names)} in {dsh_home / '.env'}."
-            )
+            file = settings.SOLOPUP_HOME / SETTINGS_FILE
+            self.print(f"To be sure that a service started by DSH has {', '.join(names)}, put them in {file}.")
         for profile, package in dsh_install.find_originals(dsh_home):
             self.stderr.write(
                 f"Warning: the JavaScript original is also enabled, and its tools have the same names. "
@@ -55,15 +55,9 @@ def _describe_local() -> dict[str, Any]:
 
 
 def _describe_remote(url: str | None, token_file: Path | None) -> dict[str, Any]:
-    if not (url and token_file):
-        raise Refused("--url and --token-file go together.")
+    service = Service(url, token_file)
     try:
-        parts = urlsplit(url)
-    except ValueError as error:
-        raise Refused(f"--url: {error}.") from error
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query or parts.fragment:
-        raise Refused("--url must look like https://memory.example.com, with no password or query.")
-    token_file = token_file.expanduser().absolute()
-    if len(token_file.read_bytes().split()) != 1:
-        raise Refused(f"{token_file} must hold the token and nothing else.")
-    return {"url": url, "tokenFile": str(token_file)}
+        service.read_token()
+    except Unavailable as error:
+        raise Refused(str(error)) from error
+    return {"url": url, "tokenFile": str(service.token_file)}

@@ -7,6 +7,7 @@ from django.conf import settings
 from memory import mirror
 from memory.recall import indexer
 from solopup_site import serving
+from solopup_site.environment import record_settings
 from solopup_site.locking import hold_node
 from solopup_site.management import base
 from solopup_site.queue import check_queue
@@ -31,6 +32,8 @@ class Command(base.Command):
             first = running.enter_context(hold_node("service"))
             listener = running.enter_context(serving.listen(options["host"], options["port"]))
             check_queue()
+            if not options["idle_exit"]:  # started by hand
+                record_settings(settings.SOLOPUP_HOME)
             self.greet(serving.address_of(listener))
             indexer.start()
             running.callback(indexer.stop)
