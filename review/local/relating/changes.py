@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from review.limits import is_hedged, is_task_limited
 from review.local.explicit import skip_lead_in
 from review.local.relating.comparing import find_rival_kinds, focus, weigh, weigh_shared
+from review.local.relating.meaning import measure_likeness
 from review.local.relating.network import Network
 from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
 from review.local.relating.verdicts import LONGEST, Match, Relation, decide, find_surroundings, match, may_concern
@@ -58,17 +59,18 @@ def find_own_sentences(message: str) -> list[Span]:
 
 def propose_spans(message: str, own: list[Span], memory: str) -> Iterator[Span]:
     """Runs of up to three sentences that bear on the memory, without the task or small talk around them."""
-    old = read(memory[:LONGEST])
+    memory = memory[:LONGEST]
+    old = read(memory)
     run: list[Span] = []
     for start, end in own:
         bears = _bears_on(old, read(message[start:end]))
         if run and not (bears and len(run) < 3 and not message[run[-1][1] : start].strip(" ")):
-            yield from _trim(message, run[0][0], run[-1][1], old)
+            yield from _trim(message, run[0][0], run[-1][1], memory)
             run = []
         if bears:
             run.append((start, end))
     if run:
-        yield from _trim(message, run[0][0], run[-1][1], old)
+        yield from _trim(message, run[0][0], run[-1][1], memory)
 
 
 def _drop_closing_request(message: str, start: int, end: int) -> Span:
@@ -89,8 +91,9 @@ def _bears_on(old: Reading, new: Reading) -> bool:
     return may_concern(old, new) or announces
 
 
-def _trim(message: str, start: int, end: int, old: Reading) -> Iterator[Span]:
-    if not may_concern(old, read(message[start:end])):
+def _trim(message: str, start: int, end: int, memory: str) -> Iterator[Span]:
+    old = read(memory)
+    if not may_concern(old, read(message[start:end]), measure_likeness(memory, message[start:end])):
         return
     parts = [(start + a, start + b) for a, b in clauses(message[start:end])]
     while len(parts) > 1 and _is_aside(old, read(message[slice(*parts[-1])])):

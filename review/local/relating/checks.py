@@ -18,6 +18,7 @@ from review.local.relating.comparing import (
     weigh,
     weigh_shared,
 )
+from review.local.relating.meaning import ALIKE, measure_likeness
 from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
 from review.local.relating.rules import split_rules
 
@@ -65,7 +66,8 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
     if "when" in new.cues - old.cues and find_conditions(statement):
         return False
     return (
-        _has_same_subject(old, new, read(around))
+        not _has_other_subject(old, new, read(around))
+        and (_shares_subject(old, new, read(around)) or (measure_likeness(rule, statement) or 0) >= ALIKE)
         and _differs(old, new)
         and all(other == rule or _is_covered(read(other), new) for other in split_rules(memory))
     )
@@ -120,21 +122,22 @@ def _swaps_roles(rule: str, statement: str) -> bool:
     return before != after and before == after[::-1]
 
 
-def _has_same_subject(old: Reading, new: Reading, around: Reading) -> bool:
-    withdrawn = find_withdrawn(old, around)
-    if differ_in_scope(old, new) and not any(term.role == "scope" for term in withdrawn):
-        return False
-    if find_narrowed(old, new) & find_narrowed(new, old) & {term.name for term in old.terms if term.subject}:
-        return False
-    if _names_other_setting(old, new):
-        return False
+def _has_other_subject(old: Reading, new: Reading, around: Reading) -> bool:
+    if differ_in_scope(old, new) and not any(term.role == "scope" for term in find_withdrawn(old, around)):
+        return True
+    narrowed_apart = find_narrowed(old, new) & find_narrowed(new, old)
+    return any(term.subject and term.name in narrowed_apart for term in old.terms) or _names_other_setting(old, new)
+
+
+def _shares_subject(old: Reading, new: Reading, around: Reading) -> bool:
     topic = old.select("topic", "word", "scope")
     shared = weigh(term for term in topic if term.name in around.names)
     names_value = any(term.name in around.names for term in old.select("value") if term.kind in OPEN_KINDS)
-    choices = find_rival_kinds(old, new) | {get_family(term) for term in withdrawn if term.role == "value"}
-    if not topic:
-        return bool(choices - {"number"}) or names_value or bool(old.names & around.names)
-    return shared >= max(0.25 * weigh(topic), min(1, weigh(topic))) or names_value or bool(choices - _COMMON_KINDS)
+    withdrawn = {get_family(term) for term in find_withdrawn(old, around) if term.role == "value"}
+    choices = find_rival_kinds(old, new) | withdrawn
+    if names_value or choices - _COMMON_KINDS or old.areas & new.areas:
+        return True
+    return shared >= max(0.25 * weigh(topic), min(1, weigh(topic))) if topic else bool(choices - {"number"})
 
 
 def _names_other_setting(old: Reading, new: Reading) -> bool:

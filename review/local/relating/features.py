@@ -16,6 +16,7 @@ from review.local.relating.comparing import (
     is_ban,
     weigh,
 )
+from review.local.relating.meaning import ALIKE
 from review.local.relating.reading import ANNOUNCES, CHANGES, Reading, Term
 
 _CUES = """changed change swap drop dropped allow now standing always correction addition repeat when except passing
@@ -36,12 +37,14 @@ _NEARBY_CUES = (
 )
 
 
-def describe_pair(old: Reading, said: Reading, around: Reading) -> dict[str, float]:
+def describe_pair(old: Reading, said: Reading, around: Reading, likeness: float | None) -> dict[str, float]:
     """`around` is what was said together with its neighbouring sentences."""
     old, new = drop_reasons(old), focus(old, said)
     lost, added = find_unmatched(old, new), find_unmatched(new, old)
     return (
         _describe_topics(old, new, lost, added)
+        | {"has likeness": float(likeness is not None), "likeness": 0.0 if likeness is None else (likeness - ALIKE) * 10}
+        | _describe_areas(old, new, said)
         | _describe_values(old, new, lost, added)
         | _describe_stance(old, new, around)
         | {f"cue {cue}": float(cue in new.cues) for cue in _CUES}
@@ -88,6 +91,17 @@ def _describe_topics(old: Reading, new: Reading, lost: list[Term], added: list[T
         "other scope": float(differ_in_scope(old, new)),
         "lost scope": float(any(term.role == "scope" and term.kind != "bound" for term in lost)),
         "added scope": float(any(term.role == "scope" and term.kind != "bound" for term in added)),
+    }
+
+
+def _describe_areas(old: Reading, new: Reading, said: Reading) -> dict[str, float]:
+    shared = old.areas & said.areas
+    return {
+        "shared area": float(bool(shared)),
+        "shared areas": log1p(len(shared)),
+        "old areas covered": len(shared) / (len(old.areas) + 0.25),
+        "new areas covered": len(shared & new.areas) / (len(new.areas) + 0.25),
+        "other area": float(bool(old.areas - said.areas and new.areas - old.areas)),
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import Stemmer
 
@@ -76,6 +76,12 @@ class Reading:
     def names(self) -> frozenset[str]:
         return frozenset(term.name for term in self.terms)
 
+    @cached_property
+    def areas(self) -> frozenset[str]:
+        """The broad subjects that the terms point at."""
+        known = _load_areas()
+        return frozenset(area for term in self.terms for key in (term.name, f"@{term.kind}") for area in known.get(key, ()))
+
     def split(self) -> list["Reading"]:
         return [Reading((clause,)) for clause in self.clauses]
 
@@ -105,7 +111,9 @@ def _stem(word: str) -> str:
 @cache
 def _load_lexicon() -> tuple[dict[tuple[str, ...], Term], dict[tuple[str, ...], Term]]:
     """The cues by their exact tokens, and everything else by stems."""
-    tables = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"))
+    tables = _load_toml("lexicon.toml")
+    pointers = [entry for entries in _load_toml("areas.toml").values() for entry in entries.split(", ")]
+    tables["topics"] = {"words": ",".join([*(each for each in pointers if each[0] != "@"), tables["topics"]["words"]])}
     roles: tuple[Role, ...] = ("topic", "scope", "value", "cue")
     exact, stemmed = {}, {}
     for role in roles:
@@ -119,6 +127,20 @@ def _load_lexicon() -> tuple[dict[tuple[str, ...], Term], dict[tuple[str, ...], 
                     else:
                         stemmed[tuple(map(_stem, tokens))] = term
     return exact, stemmed
+
+
+@cache
+def _load_areas() -> dict[str, set[str]]:
+    areas: dict[str, set[str]] = {}
+    for area, entries in _load_toml("areas.toml").items():
+        for entry in entries.split(", "):
+            for key in [entry] if entry[0] == "@" else read(entry).names:
+                areas.setdefault(key, set()).add(area)
+    return areas
+
+
+def _load_toml(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 def _scan(folded: str, proper: set[str]) -> Iterator[Term]:
@@ -143,11 +165,8 @@ def _scan(folded: str, proper: set[str]) -> Iterator[Term]:
             if found[last - 1].end() <= quantity.span[1] and (last > end or not term):
                 term, end = _read_quantity(quantity), last
         # A Latin word in a Chinese text is nearly always a name.
-        yield (
-            term
-            or stemmed.get(tuple(map(_stem, tokens[at].split("."))))
-            or _read_unknown(tokens[at], chinese or tokens[at] in proper)
-        )
+        term = term or stemmed.get(tuple(map(_stem, tokens[at].split("."))))
+        yield term or _read_unknown(tokens[at], chinese or tokens[at] in proper)
         at = end
 
 

@@ -14,6 +14,7 @@ from review.local.relating.checks import (
 )
 from review.local.relating.comparing import are_siblings, find_rival_kinds, find_withdrawn, is_ban, weigh_shared
 from review.local.relating.features import describe_pair
+from review.local.relating.meaning import ALIKE, measure_likeness
 from review.local.relating.network import Network, Odds, load_network
 from review.local.relating.reading import ANNOUNCES, Reading, read
 from review.local.relating.rules import split_rules
@@ -70,9 +71,10 @@ def find_surroundings(message: str, start: int, end: int) -> str:
     return window[first:last]
 
 
-def may_concern(old: Reading, new: Reading) -> bool:
+def may_concern(old: Reading, new: Reading, likeness: float | None = None) -> bool:
     """Whether the two have enough in common to be worth comparing."""
-    return weigh_shared(old, new) >= 1 or bool(find_rival_kinds(old, new) - {"name"})
+    is_related = old.areas & new.areas or find_rival_kinds(old, new) - {"name"}
+    return bool(is_related) or weigh_shared(old, new) >= 1 or (likeness or 0) >= ALIKE - 0.05
 
 
 def match(statement: str, around: str, index: int, memory: str, network: Network | None = None) -> Match:
@@ -82,11 +84,11 @@ def match(statement: str, around: str, index: int, memory: str, network: Network
     is_whole = max(len(memory), len(statement)) <= LONGEST
     statement = statement[:LONGEST]
     new, nearby = read(statement), read(around)
-    candidates = {
-        rule: (network or load_network()).predict(describe_pair(read(rule), new, nearby))
-        for rule in split_rules(memory[:LONGEST])
-        if may_concern(read(rule), nearby) and not are_siblings(read(rule), new)
-    }
+    candidates: dict[str, Odds] = {}
+    for rule in split_rules(memory[:LONGEST]):
+        old, likeness = read(rule), measure_likeness(rule, statement)
+        if may_concern(old, nearby, likeness) and not are_siblings(old, new):
+            candidates[rule] = (network or load_network()).predict(describe_pair(old, new, nearby, likeness))
     if not candidates:
         return Match(Relation("separate"), Odds(1, 0, 0, 0))
     rule, odds = max(candidates.items(), key=lambda item: (item[1].conflict >= _ASK, -item[1].separate))

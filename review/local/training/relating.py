@@ -4,6 +4,7 @@ It first prints the outcomes of cross-validation, with each memory hidden among 
 """
 
 import json
+import os
 import random
 import sys
 import warnings
@@ -17,10 +18,12 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from memory.recall import embedding
 from review.local.relating import Relation, find_change, reading, relate
 from review.local.relating.changes import find_own_sentences, propose_spans
 from review.local.relating.comparing import OPEN_KINDS, get_family, weigh, weigh_shared
 from review.local.relating.features import describe_pair
+from review.local.relating.meaning import ALIKE, measure_likeness
 from review.local.relating.network import WEIGHTS, Network, Odds
 from review.local.relating.rules import split_rules
 from review.local.relating.verdicts import find_surroundings, may_concern
@@ -36,8 +39,8 @@ CLASSES = {
     "everyday rule": "separate",
     "everyday talk": "separate",
 }
-FOLDS, NETS, DISTRACTORS = 5, 5, 11
-EVERYDAY = 2400
+FOLDS, NETS, DISTRACTORS = 5, 4, 11
+EVERYDAY = 2000
 
 read = cache(reading.read)  # the search for distractors reads each memory hundreds of times
 
@@ -87,7 +90,9 @@ def find_distractors(pair: Pair, memories: list[str]) -> list[str]:
     def is_unrelated(memory: str) -> bool:
         other = read(memory)
         shared = weigh_shared(other, own) + any(term.kind in choices for term in other.select("value"))
-        return shared < min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) and memory not in pair.message
+        if shared >= min(2, 0.4 * min(weigh(own.terms), weigh(other.terms))) or memory in pair.message:
+            return False
+        return not other.areas & own.areas and (measure_likeness(memory, pair.memory) or 0) < ALIKE
 
     unrelated = filter(is_unrelated, _sample(memories, pair.message))
     return sorted(unrelated, key=lambda memory: -weigh_shared(read(memory), said))[:DISTRACTORS]
@@ -104,9 +109,11 @@ def list_examples(pair: Pair, distractors: list[str]) -> Iterator[tuple[dict[str
     for span in sorted(spans):
         new, around = read(pair.message[slice(*span)]), read(find_surroundings(pair.message, *span))
         for memory, name in memories:
-            old = max(map(read, split_rules(memory)), key=lambda rule: len(rule.names & around.names))
-            if may_concern(old, around):
-                yield describe_pair(old, new, around), Odds._fields.index(name)
+            rule = max(split_rules(memory), key=lambda rule: len(read(rule).names & around.names))
+            # One network serves with the embedding model and without it.
+            for likeness in (measure_likeness(rule, pair.message[slice(*span)]), None):
+                if may_concern(read(rule), around, likeness):
+                    yield describe_pair(read(rule), new, around, likeness), Odds._fields.index(name)
 
 
 def fit(examples: list[tuple[dict[str, float], int]]) -> Network:
@@ -114,7 +121,7 @@ def fit(examples: list[tuple[dict[str, float], int]]) -> Network:
     labels = [label for _, label in examples]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         nets = [
-            MLPClassifier((24,), alpha=4.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
+            MLPClassifier((24,), alpha=6.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
             for seed in range(NETS)
         ]
     hidden, output = (np.array([np.vstack([n.coefs_[at], n.intercepts_[at]]) for n in nets]) for at in (0, 1))
@@ -142,21 +149,32 @@ def _sample(memories: list[str], seed: str) -> list[str]:
     return random.Random(seed).sample(memories, 200)
 
 
+def report(title: str, distractors: dict[Pair, list[str]], networks: dict[str, Network]) -> None:
+    outcomes: dict[tuple[str, str], Counter[str]] = {}
+    for pair, others in distractors.items():
+        for function, outcome in judge(pair, others, networks[pair.memory]).items():
+            outcomes.setdefault((function, pair.label), Counter())[outcome] += 1
+    sys.stdout.write(f"{title}\n")
+    for (function, label), counts in sorted(outcomes.items()):
+        sys.stdout.write(f"{function:12}{label:15}{counts.total():4}  {dict(counts.most_common())}\n")
+
+
 def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "solopup_site.settings")
+    if not embedding.load():
+        sys.exit(embedding.describe())
     pairs = load_pairs()
     memories = sorted({pair.memory for pair in pairs})
     distractors = {pair: find_distractors(pair, memories) for pair in pairs}
     examples = {pair: list(list_examples(pair, distractors[pair])) for pair in pairs}
-    outcomes: dict[tuple[str, str], Counter[str]] = {}
+    networks: dict[str, Network] = {}
     for fold in range(FOLDS):
         # Pairs with the same memory stay in one fold.
         held = set(memories[fold::FOLDS])
-        network = fit([example for pair in pairs if pair.memory not in held for example in examples[pair]])
-        for pair in (pair for pair in pairs if pair.memory in held):
-            for function, outcome in judge(pair, distractors[pair], network).items():
-                outcomes.setdefault((function, pair.label), Counter())[outcome] += 1
-    for (function, label), counts in sorted(outcomes.items()):
-        sys.stdout.write(f"{function:12}{label:15}{counts.total():4}  {dict(counts.most_common())}\n")
+        networks |= dict.fromkeys(held, fit([each for p in pairs if p.memory not in held for each in examples[p]]))
+    report("With the embedding model", distractors, networks)
+    embedding.unload()
+    report("Without it", distractors, networks)
     network = fit([example for pair in pairs for example in examples[pair]])
     hidden, output = (layer.astype(np.float16) for layer in (network.hidden, network.output))
     np.savez_compressed(WEIGHTS, features=network.features, hidden=hidden, output=output)
