@@ -6,7 +6,8 @@ from ledger.changes import record, writing
 from ledger.errors import Refused
 from ledger.models import Project
 from ledger.sources import safe_text, store_owner_words
-from memory.curating import fold_memory
+from memory.curating import fold_memory, require_current
+from memory.meaning import spell_terms
 from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span
 from review.deciding import Status, claim, close, decide, is_stale, publish, submit
 from review.models import Candidate, Quote, Vote, Voter
@@ -17,13 +18,21 @@ KEPT_IN_AN_AMENDMENT = (
     *("conditions", "exceptions", "alternatives", "falsified_by", "expires", "private", "relations"),
     *("replaces", "mode"),
 )
+LIMITS = {"conditions", "exceptions", "expires"}
+
+
+def is_outdated(candidate: Candidate) -> bool:
+    """Whether a memory that it bears on has another value by now, so that it cannot be approved as it stands."""
+    if candidate.rival and candidate.replaces:
+        return any(revision.memory.current_id != revision.pk for revision in (candidate.rival, candidate.replaces))
+    return is_stale(candidate)
 
 
 def approve(candidate: Candidate) -> bool:
     with writing():
         if not claim(candidate, Status.PENDING):
             return False
-        if is_stale(candidate) or (candidate.rival and candidate.rival.memory.current_id != candidate.rival_id):
+        if is_outdated(candidate):
             raise Refused("The memory has changed since this was proposed. Choose again what it replaces.")
         candidate.verdicts.exclude(vote=Vote.SUPPORTED).update(vote=Vote.SUPPORTED, voter=Voter.OWNER)
         if candidate.rival and candidate.replaces:
@@ -40,13 +49,17 @@ def approve(candidate: Candidate) -> bool:
 
 def reject(candidate: Candidate) -> bool:
     with writing():
-        if waiting := claim(candidate, Status.PENDING):
+        if not claim(candidate, Status.PENDING):
+            return False
+        if candidate.rival_id:  # only the question is turned down, not the words
+            close(candidate, Status.NOT_APPLIED, "kept-both", by=Voter.OWNER)
+        else:
             close(candidate, Status.REJECTED, "rejected-by-owner", by=Voter.OWNER)
-    return waiting
+    return True
 
 
 def amend(candidate: Candidate, **changes: Any) -> bool:
-    """Approve with changes, as a new candidate: other `text`, `scope`, or `replaces` (None keeps both)."""
+    """Approve with changes, as a new candidate: any field of a statement, or `replaces` (None keeps both)."""
     with writing():
         if not claim(candidate, Status.PENDING):
             return False
@@ -62,8 +75,14 @@ def amend(candidate: Candidate, **changes: Any) -> bool:
             if candidate.mode == Mode.VALUE:  # what it inherited belongs to the memory that it no longer replaces
                 fields |= {"conditions": [], "exceptions": [], "expires": None, "context": ""}
                 spans = [span for span in spans if not span.inherited]
+        elif changes.keys() & LIMITS:  # what the owner spelled out is not joined with the old limits
+            fields["mode"] = Mode.REPLACE
+        fields |= changes
+        # Words from before the value that they are to replace would only join its history, so the owner restates them.
+        restated = bool(fields["replaces"] and fields["replaces"].said_at > candidate.said_at)
+        edited = text != candidate.text or bool(changes.keys() & {"detail", *LIMITS})
         close(candidate, Status.NOT_APPLIED, "amended", by=Voter.OWNER)
-        _publish_as_owner(text, spans, edited=text != candidate.text or not spans, **fields | changes)
+        _publish_as_owner(text, spans, edited=edited or restated or all(span.inherited for span in spans), **fields)
     return True
 
 
@@ -76,9 +95,8 @@ def add_memory(text: str, *, project: Project | None, kind: str = Kind.PREFERENC
 def revise(current: Revision, text: str, **fields: Any) -> Memory:
     """Replace the value that the owner was looking at."""
     with writing():
+        require_current(current.pk)
         current = Revision.objects.select_related("memory").get(pk=current.pk)
-        if current.memory.current_id != current.pk:
-            raise Refused("This memory has changed in the meantime. Look at it again.")
         kept = {"kind": current.kind, "type": current.type, "context": current.context}
         return add_memory(text, project=current.project, replaces=current, mode=Mode.REPLACE, **kept | fields)
 
@@ -100,9 +118,13 @@ def _publish_as_owner(text: str, spans: list[Span], *, edited: bool = True, **fi
     old = fields.get("replaces")
     if old and old.project_id is not None and old.project != fields["project"]:
         raise Refused("It cannot replace a memory of another project.")
+    for name in "conditions", "exceptions":
+        fields[name] = [term | {"value": safe_text(term["value"])} for term in fields.get(name, [])]
+    fields["private"] = fields.get("private", False) or bool(old and old.memory.private)
     with writing():
         if edited:
-            words = "\n".join(filter(None, [text, fields["detail"]]))
+            limits = [term for term in (*fields["conditions"], *fields["exceptions"]) if term["value"] not in text]
+            words = "\n".join(filter(None, [text, fields["detail"], spell_terms(limits)]))
             spans = [*spans, Span.whole(store_owner_words(words, project=fields["project"]))]
         candidate = submit(propose(text, spans, **fields), {})
         if candidate.pk and candidate.status == Status.REVIEWING:
