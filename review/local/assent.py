@@ -67,6 +67,5 @@ def _find_proposals(reply: str) -> list[str]:
 
 
 def _is_lasting(proposal: str, *, settled: bool) -> bool:
-    if _ALTERNATIVES.search(proposal) or _NEXT_STEP.search(proposal):
-        return False
-    return bool(_STANDING.search(proposal) or (settled and _CHOOSES.search(proposal)))
+    is_choice = settled and _CHOOSES.search(proposal) and not _NEXT_STEP.search(proposal)
+    return bool(is_choice or _STANDING.search(proposal)) and not _ALTERNATIVES.search(proposal)

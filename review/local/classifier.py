@@ -5,12 +5,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from review.local.encoder import Arrays, Encoder, Floats
 from review.local.features import Features, describe
 from review.local.passages import Passage
-
-Floats = NDArray[np.float32]
 
 WEIGHTS = Path(__file__).with_name("weights")
 KINDS = ("preference", "decision", "claim", "belief", "value", "reference", "episode")
@@ -31,6 +29,9 @@ ROLE = slice(0, BESIDE + 1)
 KIND = slice(ROLE.stop, ROLE.stop + len(KINDS))
 GLOBAL, PRIVATE = KIND.stop, KIND.stop + 1
 
+_ENCODER_SHARE = 0.6
+_HOPELESS = -6.0  # log odds from the word model below which the encoder, which costs far more, is not asked
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -44,7 +45,7 @@ class Scores:
     private: Floats
 
 
-def read_logits(whole: Floats, clauses: Floats) -> Scores:
+def _read_logits(whole: Floats, clauses: Floats) -> Scores:
     lasting = np.logaddexp.reduce(clauses[:, : len(LASTING)], axis=1)
     return Scores(
         passage=float(np.logaddexp.reduce(whole[: len(LASTING)]) - np.logaddexp.reduce(whole[len(LASTING) :])),
@@ -56,10 +57,10 @@ def read_logits(whole: Floats, clauses: Floats) -> Scores:
     )
 
 
-class Linear:
+class _Linear:
     """A linear model over named features, with 8-bit weights."""
 
-    def __init__(self, arrays: dict[str, NDArray[np.generic]], name: str) -> None:
+    def __init__(self, arrays: Arrays, name: str) -> None:
         names = arrays[f"{name}.features"].tobytes().decode().split("\n")
         self._rows = {feature: row for row, feature in enumerate(names)}
         self._weights, self._step, self._bias = (arrays[f"{name}.{part}"] for part in ("weights", "step", "bias"))
@@ -71,16 +72,31 @@ class Linear:
         return logits
 
 
+class Classifier:
+    """Two models that err in different ways: one counts words, the other reads them in context."""
+
+    def __init__(self, words: Arrays, encoder: Arrays) -> None:
+        self.words, self.encoder = WordModel(words), Encoder(encoder)
+
+    def __call__(self, passage: Passage) -> Scores:
+        counted = self.words(passage)
+        if counted.passage + counted.lasting.max() < _HOPELESS:
+            return counted
+        read = _read_logits(*self.encoder(passage))
+        pairs = zip(vars(counted).values(), vars(read).values(), strict=True)
+        return Scores(*(first + _ENCODER_SHARE * (second - first) for first, second in pairs))
+
+
 class WordModel:
-    def __init__(self, arrays: dict[str, NDArray[np.generic]]) -> None:
-        self._whole, self._clause = Linear(arrays, "whole"), Linear(arrays, "clause")
+    def __init__(self, arrays: Arrays) -> None:
+        self._whole, self._clause = _Linear(arrays, "whole"), _Linear(arrays, "clause")
 
     def __call__(self, passage: Passage) -> Scores:
         whole, clauses = describe(passage)
-        return read_logits(self._whole(whole), np.array([self._clause(clause) for clause in clauses]))
+        return _read_logits(self._whole(whole), np.array([self._clause(clause) for clause in clauses]))
 
 
 @cache
-def load_classifier() -> WordModel:
-    with np.load(WEIGHTS / "words.npz") as arrays:
-        return WordModel(dict(arrays))
+def load_classifier() -> Classifier:
+    with np.load(WEIGHTS / "words.npz") as words, np.load(WEIGHTS / "encoder.npz") as encoder:
+        return Classifier(words, encoder)

@@ -16,7 +16,8 @@ _CLASSES = {
     ),
     "UNDECIDED": (
         """what if|suppose|supposing|imagine|hypothetically|thinking (?:about|of|out loud)|considering|wonder(?:ing)?
-        toying with|tempted|(?:not|haven't|hasn't|nothing) (?:\\w+ )?(?:decided|sure|settled)|someday|one day|undecided""",
+        toying with|tempted|(?:not|haven't|hasn't|nothing) (?:\\w+ )?(?:decided|sure|settled)
+        someday|one day|undecided""",
         "假如|假设|假使|万一|要不要?|考虑|在想|纠结|还?没(?:想好|定|决定)|再说|再看|哪天|说不定|犹豫",
     ),
     "FUTURE": (
@@ -37,7 +38,8 @@ _CLASSES = {
     ),
     "NOW": (
         """for now|(?:this|that) (?:time|once|one|pr|task|run|session|chat|commit|branch|ticket|morning|afternoon|round)
-        right now|today|tonight|tomorrow|at the moment|temporar(?:y|ily)|quick(?:ly)?|yesterday|asap|just now|one-off""",
+        right now|today|tonight|tomorrow|at the moment|temporar(?:y|ily)|quick(?:ly)?|yesterday|asap
+        just now|one-off""",
         "这一?[次回轮版遍]|本次|暂时|暂且|临时|今[天晚早]|明[天早]|昨[天晚]|刚[才刚]|等[会下]|待会|一会|马上|赶紧|[上下]午|目前",
     ),
     "PAST": (

@@ -7,11 +7,12 @@ from ledger.words import compile_phrases, either, flatten
 _FILLER = either(r"""
     (?:oh|ok|okay|and|but|so|also|btw|by the way|fyi|anyway|plus|p\.?s\.?|heads[ -]up|one more thing)(?=[\s,:])
     (?:just so you know|for (?:the record|context|future reference)|note that|side note)(?=[\s,:])
-    (?:reminder|note|important|new rule|rule)(?=:)
-    (?:哦|噢|嗯|好的?|还有)(?=[\s,:])|对了|另外|还有啊|然后呢|顺便(?:[说提](?:一?下|一句))?
+    (?:reminder|note|important|new rule|rule)(?=:)|don'?t forget(?=[,:])|(?:can|could) you remember that(?= )
+    (?:哦|噢|嗯|好的?|还有)(?=[\s,:])|对了|别忘了|另外|还有啊|然后呢|顺便(?:[说提](?:一?下|一句))?
 """)
 _WHERE = either(r"""
-    (?:for|in|across) (?:this(?= (?:project|repo|codebase))|the(?= future)|all|every|future|later|next|good)(?: \w{1,20}){0,3}
+    (?:for|in|across) (?:this (?:project|repo|repository|codebase)|(?:all|every)(?: \w{1,20}){1,3})
+    (?:for|in) (?:(?:the )?future(?: \w{1,20})?|later|next time|good)
     going forward|from now on|globally|permanently
 """)
 _WHERE_ZH = r"[在对]?(?:这个|本|所有)(?:项目|专案|仓库)[里中]?"
@@ -30,6 +31,7 @@ _FIRM = either(rf"""
 """)
 _LOOSE = either(rf"""
     {_PLEASE}{_VERB}(?:{_OBJECT} ?(?:[,—–]|- )| that (?=(?:\S{{1,40}} ){{2}})| (?=(?:i|we|my|our)\b))
+    {_PLEASE}remember to (?=always |never )
     {_PLEASE_ZH}{_VERB_ZH}(?:[\s,]|(?=用|我[们的是]|咱|以后|别|不要|所有|这个项目))
 """)
 _FILLERS = rf"(?:{_FILLER}[\s,:—-]{{0,4}}){{0,3}}"
@@ -40,7 +42,7 @@ _CLOSING_REQUEST = re.compile(
     rf"|(?:这[个点条])?{_PLEASE_ZH}{_VERB_ZH})[.!。]?"
 )
 _NOT_A_MEMORY = compile_phrases(
-    r"""^to(?! (?:always|never))|remind me|(?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
+    r"""^to(?! always| never)(?= [^,]{1,200}$)|remind me|(?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
     r"提醒我|(?:密码|口令|密钥)[是为:] ?[!-~]{4}",
 )
 _LONGEST_LEAD_IN = 200

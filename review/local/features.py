@@ -14,8 +14,8 @@ _TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|\d+|\S")
 _GRAMMAR = frozenset(
     """a an the is are was were be been get gets got go goes in on at to for of with by from as and or but not so then
     than into over under via through has have had do does did will can could would you your it its there
-    的 了 是 在 用 就 都 也 还 把 被 给 让 得 着 过 吧 啊 呢 嘛 和 跟 从 到 对 按 不 没 有 这 那 个 些 会 能 先 再 才 最 很 太
-    上 下 里 前 后 时 你""".split()  # noqa: SIM905
+    的 了 是 在 用 就 都 也 还 把 被 给 让 得 着 过 吧 啊 呢 嘛 和 跟 从 到 对 按 不 没 有 这 那 个 些
+    会 能 先 再 才 最 很 太 上 下 里 前 后 时 你""".split()  # noqa: SIM905
 )
 _ENDING = re.compile(r"(?:ing|ed|(?<!s)s)$")
 

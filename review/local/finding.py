@@ -1,22 +1,24 @@
 """Read one message and find the words in it that were meant to last."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ledger.opt_out import asks_not_to_remember
 from ledger.privacy import is_private
 from review.limits import is_hedged, is_task_limited, stated_scope
 from review.local.assent import find_assent
-from review.local.classifier import KINDS, Scores, load_classifier
+from review.local.classifier import KINDS, Classifier, Scores, load_classifier
+from review.local.encoder import Floats
 from review.local.passages import Message, Passage, read_message
 from review.local.spans import Run, choose_runs
 
-Classifier = Callable[[Passage], Scores]
-
 # Bounds on durability, from cross-validation on the training set.
-SURE, DOUBTFUL, POSSIBLE = 0.80, 0.42, 0.12
-_GLOBAL, _PRIVATE = 0.8, 0.0  # log odds
+SURE, DOUBTFUL, POSSIBLE = 0.70, 0.36, 0.10
+# Log odds. A memory that is wrongly global or wrongly public does more harm than the reverse.
+_GLOBAL, _PRIVATE = 1.0, -1.0
+_STRONG = 3.0  # log odds at which a clause no longer suffers from a stronger one beside it
+_REQUESTED = 2.0  # log odds added by a loose request to remember
 _LONGEST_QUOTATION = 400
 
 
@@ -51,9 +53,13 @@ def judge_span(text: str, start: int, end: int) -> Finding:
     message = read_message(text)
     if judged := _judge_overlap(message, start, end):
         return replace(judged, start=start, end=end)
-    alone = _judge_overlap(read_message(text[start:end]), 0, end - start)
-    kind, private = (alone.kind, alone.private) if alone else ("claim", is_private(text[start:end]))
-    return Finding(start, end, 0.0, False, kind, "project", private)
+    return Finding(start, end, 0.0, False, guess_kind(text[start:end]), "project", is_private(text[start:end]))
+
+
+def guess_kind(statement: str) -> str:
+    """The kind of a statement that is already known to last. Quick enough for every line of a large import."""
+    passages = read_message(statement).passages
+    return _choose_kind(statement, load_classifier().words(passages[0]).kind) if passages else "claim"
 
 
 def weigh_message(text: str, classifier: Classifier, *, assistant_before: str = "") -> list[Finding]:
@@ -93,8 +99,7 @@ def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> 
     end = _find_end(message, passage[places[-1]].end)
     words = message.text[run.start : end]
     durability = _measure_durability(message, passage, scores, run)
-    kind = KINDS[int(scores.kind[places].mean(axis=0).argmax())]
-    kind = "belief" if is_hedged(words) else kind
+    kind = _choose_kind(words, scores.kind[places])
     # The lead-in may name the scope: "Remember for this project: ...".
     stated = stated_scope(words) or stated_scope(message.text[passage[places[0]].sentence[0] : run.start])
     scope = stated or ("global" if scores.is_global[places].mean() > _GLOBAL else "project")
@@ -104,15 +109,20 @@ def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> 
     return Finding(run.start, end, durability, durability >= SURE, kind, scope, private)
 
 
+def _choose_kind(words: str, logits: Floats) -> str:
+    return "belief" if is_hedged(words) else KINDS[int(logits.mean(axis=0).argmax())]
+
+
 def _measure_durability(message: Message, passage: Passage, scores: Scores, run: Run) -> float:
-    if run.request == "firm":
+    start, end = run.start, passage[run.places[-1]].end
+    amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
+    if run.request == "firm" and not amid_paste:
         return 1.0
     own = float(scores.lasting[list(run.places)].max())
     # What the passage as a whole earns belongs to its best clause; a weaker one has only a share in it.
-    odds = (own + scores.passage) / 2 - (float(scores.lasting.max()) - own) / 4
-    durability = 1 / (1 + math.exp(-odds - (2 if run.request else 0)))
-    start, end = run.start, passage[run.places[-1]].end
-    amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
+    shortfall = max(0.0, min(float(scores.lasting.max()), _STRONG) - own)
+    odds = (own + scores.passage - shortfall) / 2
+    durability = 1 / (1 + math.exp(-odds - (_REQUESTED if run.request else 0)))
     if amid_paste or is_task_limited(message.text[start:end]):
         return min(durability, (SURE + DOUBTFUL) / 2)
     return durability

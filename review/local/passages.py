@@ -5,19 +5,28 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ledger.words import Span, flatten
+from ledger.words import Span, compile_phrases, flatten
+from review.limits import find_exceptions, is_task_limited
 from review.local.splitting import clauses, foreign_spans, sentences
 
 PASTE = "§"  # stands for each stretch of foreign text
 
 _READ_WHOLE = 4000  # characters; of a longer message only the likely places are read
 _REACH = 400  # characters read on each side of such a place
-_MOST_PLACES = 8
+_MOST_PLACES = 4
 _LIKELY = re.compile(r"remember|from now on|going forward|记住|以后|今后")
-_FULL_AT_LINE_END, _FULL = 300, 600  # UTF-8 bytes, which hold about as much in either language
+_FULL_AT_LINE_END, _FULL = 300, 600  # bytes
+_LIGHTEST_CLAUSE = 20  # bounds the clauses in a passage, each of which is compared with all the others
 _LONGEST_CLAUSE = 600
 _LETTER = re.compile(r"\w")
 _FILLING = "\0"
+_LIST_ITEM = re.compile(r"\n\s*(?:[-*•]|\d{1,2}[.)、])\s*$")
+_QUALIFIES = compile_phrases(
+    r"""^(?:but|except|unless|only|otherwise|until|apart from|other than|the (?:one |only )?exception|exception)
+    ^(?:in (?:that|which) case|(?:that|this|same|it) (?:goes|applies|holds|includes|doesn'?t apply|does not apply))
+    (?:is|are) (?:exempt|excepted|the (?:one |only )?exception|an exception)""",
+    "^(?:但|不过|除了|除非|只有|唯一|仅限|直到)|除外|例外|不在此[列限]",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,12 @@ class Clause:
     words: str  # flattened, with PASTE in place of anything foreign
     after_paste: bool
     before_paste: bool
+    is_list_item: bool
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it narrows what was said before it."""
+        return bool(_QUALIFIES.search(self.words) or find_exceptions(self.words)) and not is_task_limited(self.words)
 
 
 Passage = list[Clause]
@@ -49,6 +64,11 @@ def read_message(text: str) -> Message:
     windows = _choose_windows(own) if skimmed else _find_own_stretches(own)
     passages = [passage for window in windows for passage in _group(text, _read_clauses(text, own, *window))]
     return Message(text, flat, foreign, passages, skimmed)
+
+
+def count_bytes(text: str) -> int:
+    """A length that means about as much in English as in Chinese."""
+    return len(text.encode(errors="replace"))
 
 
 def _mask(flat: str, foreign: list[Span]) -> str:
@@ -85,7 +105,8 @@ def _read_clauses(text: str, own: str, start: int, end: int) -> Iterator[Clause]
         words = own[a:b].replace(_FILLING, "")
         if _LETTER.search(words) and len(words) <= _LONGEST_CLAUSE and not _is_cut(own, sentence, start, end):
             before, after = own[max(0, a - 4) : a].rstrip(), own[b : b + 4].lstrip()
-            yield Clause(a, b, sentence, words, before.endswith(_FILLING), after.startswith(PASTE))
+            is_item = bool(_LIST_ITEM.search(own, max(0, sentence[0] - 12), sentence[0]))
+            yield Clause(a, b, sentence, words, before.endswith(_FILLING), after.startswith(PASTE), is_item)
 
 
 def _is_cut(own: str, sentence: Span, start: int, end: int) -> bool:
@@ -98,13 +119,17 @@ def _group(text: str, found: Iterator[Clause]) -> Iterator[Passage]:
     passage: Passage = []
     size = 0
     for clause in found:
-        if passage:
-            new_line = "\n" in text[passage[-1].end : clause.start]
-            full = _FULL_AT_LINE_END if new_line else _FULL if clause.sentence != passage[-1].sentence else 2 * _FULL
-            if size >= full:
-                yield passage
-                passage, size = [], 0
+        if size >= _FULL_AT_LINE_END and size >= _measure_room(text, passage[-1], clause):
+            yield passage
+            passage, size = [], 0
         passage.append(clause)
-        size += len(clause.words.encode(errors="replace"))
+        size += max(count_bytes(clause.words), _LIGHTEST_CLAUSE)
     if passage:
         yield passage
+
+
+def _measure_room(text: str, previous: Clause, clause: Clause) -> int:
+    """How full a passage must be to end between these two: the closer their tie, the fuller."""
+    if clause.sentence == previous.sentence or clause.is_list_item or clause.is_limit:
+        return 2 * _FULL
+    return _FULL_AT_LINE_END if "\n" in text[previous.end : clause.start] else _FULL

@@ -1,11 +1,10 @@
 """Choose which clauses of a passage belong together as one thing to remember."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 
 from ledger.words import compile_phrases
-from review.limits import find_exceptions, is_task_limited
+from review.limits import is_task_limited
 from review.local.classifier import Scores
 from review.local.explicit import (
     is_closing_request,
@@ -14,15 +13,13 @@ from review.local.explicit import (
     match_request,
     skip_lead_in,
 )
-from review.local.passages import Clause, Message, Passage
+from review.local.passages import Clause, Message, Passage, count_bytes
 
 # Log odds. Within a sentence a lost condition costs more than a clause too many.
-_INSIDE, _INSIDE_SENTENCE = 0.0, -1.5
-_QUALIFIES = compile_phrases(
-    r"""^(?:but|except|unless|only|otherwise|until|apart from|other than|the (?:one |only )?exception|exception)
-    ^(?:in (?:that|which) case|(?:that|this|same|it) (?:goes|applies|holds|includes|doesn'?t apply|does not apply))
-    (?:is|are) (?:exempt|excepted|the (?:one |only )?exception|an exception)""",
-    "^(?:但|不过|除了|除非|只有|唯一|仅限|直到)|除外|例外|不在此[列限]",
+_INSIDE, _INSIDE_SENTENCE = 0.0, -2.0
+_STANDS_ALONE = 28  # bytes; a shorter sentence is kept with its neighbour
+_COMPLETES = compile_phrases(
+    "^(?:not|no|never|even|just|instead|rather|or|like)", "^(?:而不?是|不是|不用|哪怕|就算|即使|比如)"
 )
 _LEANS_BACK = compile_phrases(
     "^(?:so|it|it's|its|that|that's|they|they're|those|these|he|she|there|not|no|if|because|instead|same|just|use)",
@@ -33,7 +30,8 @@ _SETS_UP = compile_phrases(
     "^(?:如果|要是|凡是|只要|除了|除非|每次|以后|今后|从今|从现在)|(?:的时候|的话|时|之前|[项目仓库]里),$",
 )
 _CHANGES_SUBJECT = compile_phrases(
-    "^(?:also|and also|oh and|btw|by the way|anyway|separately|unrelated)", "^(?:另外|对了|顺便|还有)"
+    "^(?:also|and also|and from now|and going forward|oh and|btw|by the way|anyway|separately|unrelated)",
+    "^(?:另外|对了|顺便|还有)",
 )
 _TURNS_TO_TASK = compile_phrases(
     r"^(?:(?:and|so|ok),? )?(?:now|then|anyway|go ahead|can you|could you|let's|for now)",
@@ -42,7 +40,6 @@ _TURNS_TO_TASK = compile_phrases(
 _HEADING = compile_phrases(
     r"(?:rules|conventions|preferences|things|notes)[^:]{0,40}:$", "(?:规[矩则范]|约定|几[点条件]).{0,8}:$"
 )
-_LIST_ITEM = re.compile(r"\n\s*(?:[-*•]|\d{1,2}[.)、])\s*$")
 
 
 @dataclass(frozen=True)
@@ -69,6 +66,8 @@ def choose_runs(message: Message, passage: Passage, scores: Scores) -> list[Run]
             continue
         last = runs[-1] if runs and runs[-1].places.stop == at else None
         near = _is_same_sentence(passage, at) and scores.inside[at] > _INSIDE_SENTENCE
+        if _turns_to_task(passage, scores, at) and at != best:
+            continue
         if last and _continues(message, passage, at, last, chosen=chosen[at] or near):
             runs[-1] = Run(range(last.places.start, at + 1), last.start, last.request or requests.get(at, ""))
         elif chosen[at]:
@@ -76,7 +75,7 @@ def choose_runs(message: Message, passage: Passage, scores: Scores) -> list[Run]
     return runs
 
 
-def is_question(message: Message, clause: Clause) -> bool:
+def _is_question(message: Message, clause: Clause) -> bool:
     return message.flat[slice(*clause.sentence)].rstrip("。.!").endswith(("?", "吗"))
 
 
@@ -93,27 +92,22 @@ def _is_heading(message: Message, clause: Clause) -> bool:
     return message.text[clause.end : clause.end + 1].isspace() and bool(_HEADING.search(clause.words))
 
 
-def _is_list_item(message: Message, clause: Clause) -> bool:
-    return bool(_LIST_ITEM.search(message.flat, max(0, clause.sentence[0] - 12), clause.sentence[0]))
-
-
 def _continues(message: Message, passage: Passage, at: int, run: Run, *, chosen: bool) -> bool:
     clause, previous = passage[at], passage[at - 1]
     if _CHANGES_SUBJECT.match(clause.words) or previous.before_paste:
         return False
-    if _is_list_item(message, clause) and not _is_same_sentence(passage, at):
+    if clause.is_list_item and not _is_same_sentence(passage, at):
         # The items under "When you write SQL:" mean nothing without it.
         return any(passage[i].words.endswith(":") and not _is_same_sentence(passage, i + 1) for i in run.places)
-    limits = _QUALIFIES.search(clause.words) or find_exceptions(clause.words)
-    if previous.words.endswith(":") or (limits and not is_task_limited(clause.words)):
+    if previous.words.endswith(":") or clause.is_limit:
         return True
     if _is_same_sentence(passage, at):
+        if any(later.is_limit for later in passage[at : at + 2] if later.sentence == clause.sentence):
+            return True
         unfinished = all(_SETS_UP.search(passage[i].words) for i in run.places) and len(previous.words) < 40
-        return chosen or bool(unfinished)
-    is_short = (
-        min(len(message.text[slice(*each.sentence)].encode(errors="replace")) for each in (previous, clause)) < 28
-    )
-    return chosen and (is_short or bool(_LEANS_BACK.match(clause.words)))
+        return chosen or bool(unfinished or _COMPLETES.match(clause.words))
+    shortest = min(count_bytes(message.text[slice(*each.sentence)]) for each in (previous, clause))
+    return chosen and (shortest < _STANDS_ALONE or bool(_LEANS_BACK.match(clause.words)))
 
 
 def _find_requests(message: Message, passage: Passage, scores: Scores) -> dict[int, str]:
@@ -126,20 +120,24 @@ def _find_requests(message: Message, passage: Passage, scores: Scores) -> dict[i
             bodies, strength = [[i for i in before if i < at and scores.inside[i] > _INSIDE]], "loose"
         elif opening := match_request(message.flat, clause.start):
             rest = [body for places in sentences if (body := [i for i in places if passage[i].end > opening])]
-            items = next((n for n, body in enumerate(rest) if not _is_list_item(message, passage[body[0]])), len(rest))
+            items = next((n for n, body in enumerate(rest) if not passage[body[0]].is_list_item), len(rest))
             bodies = [_drop_task(passage, scores, body) for body in rest[: max(items, 1)]]
             strength = "firm" if is_firm_request(message.flat, clause.start) else "loose"
         else:
             continue
         for body in filter(None, bodies):
             words = message.flat[_skip_lead_in(message, passage, body[0]) : passage[body[-1]].end]
-            if not (is_question(message, passage[body[0]]) or is_reminder_or_secret(words) or is_task_limited(words)):
+            if not (_is_question(message, passage[body[0]]) or is_reminder_or_secret(words) or is_task_limited(words)):
                 requests |= dict.fromkeys(body, strength) | requests
     return requests
 
 
+def _turns_to_task(passage: Passage, scores: Scores, at: int) -> bool:
+    return bool(scores.lasting[at] < 0 and _TURNS_TO_TASK.match(passage[at].words))
+
+
 def _drop_task(passage: Passage, scores: Scores, body: list[int]) -> list[int]:
     for n, at in enumerate(body[1:], start=1):
-        if scores.inside[at] < _INSIDE and _TURNS_TO_TASK.match(passage[at].words):
+        if _turns_to_task(passage, scores, at):
             return body[:n]
     return body

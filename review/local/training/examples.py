@@ -24,19 +24,25 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """One passage and the right answers. `kind`, `is_global` and `private` hold for the clauses that are `inside`."""
+class Target:
+    """The right answers for a clause that should be kept."""
 
-    passage: Passage
     family: int
-    inside: list[bool]
     kind: int
     is_global: bool
     private: bool
 
+
+@dataclass(frozen=True)
+class Lesson:
+    passage: Passage
+    family: int
+    targets: list[Target | None]  # one for each clause
+
     @property
     def roles(self) -> list[int]:
-        return [self.family if inside or not any(self.inside) else BESIDE for inside in self.inside]
+        otherwise = BESIDE if any(self.targets) else self.family
+        return [target.family if target else otherwise for target in self.targets]
 
 
 def load_examples() -> list[Example]:
@@ -56,11 +62,12 @@ def load_examples() -> list[Example]:
 def make_lessons(examples: list[Example]) -> list[Lesson]:
     lessons = []
     for example in examples:
+        family = FAMILIES.index(example.family)
+        target = Target(family, KINDS.index(example.kind or KINDS[0]), example.scope == "global", example.private)
         for passage in read_message(example.text).passages:
             inside = [measure_overlap(example.spans, each.start, each.end) >= _SHARE_INSIDE for each in passage]
             if any(inside) or not example.spans:
-                family, kind = FAMILIES.index(example.family), KINDS.index(example.kind or KINDS[0])
-                lessons.append(Lesson(passage, family, inside, kind, example.scope == "global", example.private))
+                lessons.append(Lesson(passage, family, [target if flag else None for flag in inside]))
     return lessons
 
 

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from review.local.encoder import Arrays
 from review.local.features import Features, describe
 from review.local.training.examples import Lesson
-
-Arrays = dict[str, NDArray[Any]]
 
 _FEWEST_USES = 3
 _STEP = 0.06  # weights are rounded to multiples of this, which leaves most of them zero
@@ -26,15 +24,15 @@ def fit_words(lessons: list[Lesson]) -> Arrays:
     arrays = _pack("whole", names, [_fit(matrix, [lesson.family for lesson in lessons])])
 
     names, matrix = _vectorize([clause for _, clauses in described for clause in clauses])
-    inside = np.array([flag for lesson in lessons for flag in lesson.inside])
-    owners = [lesson for lesson in lessons for flag in lesson.inside if flag]
+    inside = np.array([target is not None for lesson in lessons for target in lesson.targets])
+    targets = [target for lesson in lessons for target in lesson.targets if target]
     heads = [
         _fit(matrix, [role for lesson in lessons for role in lesson.roles]),
-        _fit(matrix[inside], [lesson.kind for lesson in owners]),
-        _fit(matrix[inside], [lesson.is_global for lesson in owners]),
-        _fit(matrix[inside], [lesson.private for lesson in owners]),
+        _fit(matrix[inside], [target.kind for target in targets]),
+        _fit(matrix[inside], [target.is_global for target in targets]),
+        _fit(matrix[inside], [target.private for target in targets]),
     ]
-    return arrays | _pack("clause", names, heads)
+    return {**arrays, **_pack("clause", names, heads)}
 
 
 def _vectorize(rows: list[Features]) -> tuple[list[str], Any]:
