@@ -17,33 +17,37 @@ _KEYWORDS_ALONE = 0.4
 _ALONE, _ALONE_IF_GARBLED, _FOLLOWING = 0.9, 1.5, 0.45
 # Likeness to small talk beyond this raises the bar. A briefing is the stricter, as nobody asked for it.
 _HIT_IDLENESS, _LINE_IDLENESS = 0.17, 0.12
+# Likeness runs lower between languages. A briefing allows for it; for a search that lets in too much nonsense.
+_FOREIGN_WORTH = 0.015
 # How far below the best score a hit, and a line of a briefing, may be.
-_HIT_RANGE, _LINE_RANGE = 9.0, 5.0
+_HIT_RANGE, _LINE_RANGE = 9.0, 4.0
 
 
 def pick_hits(ranking: Ranking) -> Iterator[int]:
     """For a search. Once something matches, the doubtful may follow it; if nothing does, there are no hits."""
-    if not ranking.shares_words.any() and not _mark_outstanding(ranking, _HIT_IDLENESS).any():
+    evidence = _weigh_evidence(ranking)
+    if not ranking.shares_words.any() and not _mark_outstanding(ranking, evidence, _HIT_IDLENESS).any():
         return iter(())
-    return ranking.order(ranking.shares_words | _mark_plausible(ranking), within=_HIT_RANGE)
+    return ranking.order(ranking.shares_words | _mark_plausible(ranking, evidence), within=_HIT_RANGE)
 
 
 def pick_relevant(ranking: Ranking) -> Iterator[int]:
     """For a briefing. Most messages need no memory, and a shared word counts only where there is no vector to ask."""
     by_keywords = (ranking.likeness == 0) & ranking.shares_words & (ranking.keywords >= _KEYWORDS_ALONE)
-    outstanding = _mark_outstanding(ranking, _LINE_IDLENESS)
+    evidence = _weigh_evidence(ranking) + np.float32(_FOREIGN_WORTH) * ranking.signals.get("foreign", 0)
+    outstanding = _mark_outstanding(ranking, evidence, _LINE_IDLENESS)
     if not by_keywords.any() and not outstanding.any():
         return iter(())
     # A message may touch on several things, so what stands out is kept however far it is behind the best.
-    close = _mark_plausible(ranking) & (ranking.scores > ranking.scores.max() - _LINE_RANGE)
+    close = _mark_plausible(ranking, evidence) & (ranking.scores > ranking.scores.max() - _LINE_RANGE)
     return ranking.order(by_keywords | outstanding | close, within=_HIT_RANGE)
 
 
-def _mark_plausible(ranking: Ranking) -> NDArray[np.bool_]:
-    return _weigh_evidence(ranking) >= _FOLLOWING * _estimate_chance(ranking)
+def _mark_plausible(ranking: Ranking, evidence: Floats) -> NDArray[np.bool_]:
+    return evidence >= _FOLLOWING * _estimate_chance(ranking)
 
 
-def _mark_outstanding(ranking: Ranking, idleness_allowed: float) -> NDArray[np.bool_]:
+def _mark_outstanding(ranking: Ranking, evidence: Floats, idleness_allowed: float) -> NDArray[np.bool_]:
     """The passages whose likeness to the query neither chance nor small talk accounts for."""
     selection, query, chance = ranking.selection, ranking.query, _estimate_chance(ranking)
     if query.vector is None or query.idle_talk is None:
@@ -52,7 +56,7 @@ def _mark_outstanding(ranking: Ranking, idleness_allowed: float) -> NDArray[np.b
     allowance = max(0, float(ranking.likeness.sum()) / (selection.size + 5)) / 2
     floor = chance * (_ALONE_IF_GARBLED if query.garbled else _ALONE) + allowance
     idleness = query.idle_talk @ query.vector + chance * selection.compare(query.idle_talk)
-    outstanding: NDArray[np.bool_] = _weigh_evidence(ranking) >= np.maximum(floor, chance + idleness - idleness_allowed)
+    outstanding: NDArray[np.bool_] = evidence >= np.maximum(floor, chance + idleness - idleness_allowed)
     return outstanding
 
 
