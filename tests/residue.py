@@ -1,6 +1,7 @@
 """Looks for words in everything that the product keeps."""
 
 import json
+import shutil
 from pathlib import Path
 
 from django.apps import apps
@@ -23,3 +24,9 @@ def search_rows(words):
 
 def find_residue(words):
     return search_rows(words) + search_files(settings.SOLOPUP_HOME, words)
+
+
+def clear_copies():
+    """Tests share one data folder, and the database fixture empties only its tables."""
+    for name in "backups", "mirror":
+        shutil.rmtree(settings.SOLOPUP_HOME / name, ignore_errors=True)

@@ -4,7 +4,8 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 from django.conf import settings
@@ -39,7 +40,9 @@ def hold_shelf() -> Iterator[Path]:
 
 
 def name_copy(reason: str) -> Path:
-    return find_shelf() / f"{timezone.now().astimezone(UTC):{STAMP}}-{reason}"
+    now = timezone.now().astimezone(UTC)  # which on Windows stands still for milliseconds at a time
+    names = (find_shelf() / f"{now + timedelta(microseconds=step):{STAMP}}-{reason}" for step in count())
+    return next(folder for folder in names if not folder.exists())
 
 
 def list_copies(*reasons: str) -> list[Path]:

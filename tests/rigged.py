@@ -1,0 +1,50 @@
+"""Runs `solopup` as a later release, on a full disk, or so that it dies at a chosen step."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+KILLED = 137
+
+
+def run_rigged(service, *arguments, **rigging):
+    """`next_version=True`, `room=BYTES` for each file, or `die_at=STEP`. Steps are commits and changes to files."""
+    command = [sys.executable, __file__, json.dumps(rigging), *map(str, arguments)]
+    env = service.env | {"PYTHONSAFEPATH": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
+
+
+def rig(next_version=False, room=None, die_at=None):
+    from django.db.backends.base.base import BaseDatabaseWrapper
+
+    from ledger import migrations
+
+    if next_version:
+        migrations.__path__.append(str(Path(__file__).with_name("next_version")))
+    if room:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    steps = 0
+
+    def step():
+        nonlocal steps
+        if (steps := steps + 1) == die_at:
+            os._exit(KILLED)
+
+    def commit(self, plain=BaseDatabaseWrapper.commit):
+        if self.alias in ("default", "control"):
+            step()
+        plain(self)
+
+    BaseDatabaseWrapper.commit = commit
+    sys.addaudithook(lambda event, _: step() if event in ("os.rename", "os.remove", "os.rmdir") else None)
+
+
+if __name__ == "__main__":
+    from solopup_site.cli import main
+
+    rig(**json.loads(sys.argv.pop(1)))
+    main()
