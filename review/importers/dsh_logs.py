@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import zstandard
 
+from ledger.opt_out import asks_not_to_remember
+
 LOG_VERSION = 4
+LONGEST_ID = 300
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 # DSH writes this sentence itself, under the user's name, when /goal is given attachments.
 CANNED = "Reference attachments for the goal objective."
@@ -25,6 +28,7 @@ Event = dict[str, Any]
 @dataclass(frozen=True)
 class LoggedMessage:
     id: str
+    seq: int  # Its place in the log.
     text: str
     at: datetime
     cwd: str
@@ -52,7 +56,12 @@ def find_logs(path: Path) -> list[Path]:
     root = path / "sessions" if (path / "sessions").is_dir() else path
     logs = [log for log in root.rglob("session*.jsonl*") if LOG_NAME.fullmatch(log.name)]
     newest = {log.parent: log for log in sorted(logs, key=lambda log: (_read_version(log), log))}
-    return sorted(newest.values(), key=_read_start)
+    return sorted(newest.values(), key=lambda log: _read_header(log)[0])
+
+
+def list_folders(path: Path) -> set[str]:
+    """The folders in which the sessions under this path began."""
+    return {_read_header(log)[1] for log in find_logs(path)} - {""}
 
 
 def read_conversations(logs: list[Path]) -> Iterator[LoggedConversation]:
@@ -72,12 +81,16 @@ def read_conversations(logs: list[Path]) -> Iterator[LoggedConversation]:
 def _read_into(conversation: LoggedConversation, seen: set[str]) -> None:
     with closing(_read_events(conversation.path)) as events:
         header = next(events, {})
-        conversation.session = header["id"]
+        conversation.session = _check_id(header["id"])
         if reason := _explain_unusable(header):
             conversation.skipped.append(Skipped(str(conversation.path), reason))
             return
-        for message, memory_off in _find_typed(header["cwd"], events):
-            if message.id in seen:
+        repeated, previous = False, ""
+        for message, memory_off in _find_typed(str(header["cwd"]), events):
+            if repeated and asks_not_to_remember(previous):  # Its parent has that message, and the fork the reply.
+                message = replace(message, assistant_before="")
+            repeated, previous = message.id in seen, message.text
+            if repeated:
                 conversation.skipped.append(Skipped(message.id, "repeated from the conversation that this one forked"))
             elif memory_off:
                 conversation.skipped.append(Skipped(message.id, "said with memory off"))
@@ -103,7 +116,7 @@ def _find_typed(cwd: str, events: Iterator[Event]) -> Iterator[tuple[LoggedMessa
     for event in events:
         kind, data = event["type"], event.get("data", {})
         if kind == "working-directory/change":
-            cwd = data["cwd"]
+            cwd = str(data["cwd"])
         elif kind == "command/run" and data["name"] == "memory":
             memory_off = {"off": True, "on": False}.get(data.get("args", "").strip().lower(), memory_off)
         elif kind == "assistant/message" and not replying_off:
@@ -111,7 +124,7 @@ def _find_typed(cwd: str, events: Iterator[Event]) -> Iterator[tuple[LoggedMessa
         # The role `user` proves nothing: summaries and plugins' text have it too.
         elif kind == "user/message" and data["source"]["kind"] == "user":
             at = _to_local_time(event["time"], data["source"].get("clientTimeZone"))
-            yield LoggedMessage(data["id"], _join_text(data), at, cwd, reply), memory_off
+            yield LoggedMessage(_check_id(data["id"]), event["seq"], _join_text(data), at, cwd, reply), memory_off
             reply, replying_off = "", memory_off
 
 
@@ -141,9 +154,17 @@ def _read_version(log: Path) -> int:
     return int(match[1] or 0) if match else 0
 
 
-def _read_start(log: Path) -> int:
+def _read_header(log: Path) -> tuple[int, str]:
+    """When the session began, and in which folder."""
     try:
         with closing(_read_events(log)) as events:
-            return int(next(events, {})["createdAt"])
+            header = next(events, {})
+            return int(header["createdAt"]), str(header.get("cwd", ""))
     except UNREADABLE:
-        return 0  # Reading it properly will report why.
+        return 0, ""  # Reading it properly will report why.
+
+
+def _check_id(name: str) -> str:
+    if not name.isprintable() or not 0 < len(name) <= LONGEST_ID:
+        raise ValueError("not an id")
+    return name

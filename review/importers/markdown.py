@@ -1,75 +1,107 @@
 """Imports MEMORY.md, CLAUDE.md, AGENTS.md and Cursor rules. The owner's `--apply` is the approval."""
 
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.utils import timezone
-from tqdm import tqdm
 
-from ledger.barriers import load_barriers
+from ledger.barriers import Barriers, load_barriers
 from ledger.changes import writing
 from ledger.errors import Refused
 from ledger.folders import Folder
+from ledger.keys import make_key
 from ledger.models import Project, Source
 from ledger.projects import ensure_project, find_project
 from ledger.sources import draft_source, safe_text, store_sources
+from memory.mirror import NOTICE, SEAL
 from memory.models import Kind, Origin, Revision, Scope, Span, wording_key
 from memory.publishing import Entry, create_memories, statement_digests
 from review.expiry import find_expiry
 from review.importers.markdown_items import Item, read_items
-from review.importers.report import Report
+from review.importers.report import ERASED, KNOWN, Report, batches, progress
 from review.local.finding import judge_span
 from review.proposals import end_of_day, in_words
 
 FILE_BYTES = 16 * 1024 * 1024
 ITEM_CHARACTERS = 16_000
-BATCH = 500
 SUFFIXES = {".md", ".mdc", ".markdown"}
+RULE_FILES = {".cursorrules", ".windsurfrules", ".clinerules"}
+# Other people's documents, which are no rules of the owner's.
+FOREIGN_FOLDERS = {".git", ".venv", "node_modules", "site-packages"}
+MIRRORED = "it is this service's own mirror; `solopup export` is the way to move memories"
 
 
 def import_markdown(path: Path, *, folder: Folder | None, apply: bool, encoding: str = "utf-8-sig") -> Report:
     """Into the folder's project, or with None into the global store. `path` is a file or a folder of them."""
-    files = sorted(file for file in path.rglob("*") if file.suffix in SUFFIXES) if path.is_dir() else [path]
-    if not files:
-        raise Refused(f"{path} holds no Markdown files.")
-    read = [(file, *read_items(_read_text(file, encoding))) for file in files]  # all first: a bad one changes nothing
-    project = None
-    if folder:
-        project = ensure_project(folder) if apply else find_project(folder) or Project()
+    report = Report(applied=apply)
+    texts = {file: _read_text(file, encoding) for file in _find_files(path)}  # all first: a bad one changes nothing
+    project = (find_project(folder) or Project()) if folder else None
+    erased = load_barriers().list_erased_projects(folder.device, folder.path) if folder else []
+    if folder and apply:
+        project = ensure_project(folder)
     # Past values count too: an old file must not bring back what was replaced.
     stored = Revision.objects.filter(project__uid=project.uid if project else None)
     known = set(stored.values_list("wording", flat=True))
-    barriers, now = load_barriers(), timezone.localtime()
-    report, entries = Report(applied=apply), []
-    for file, items, limited_to in read:
-        for item in tqdm(items, desc=file.name, unit=" items", delay=1, disable=None):
+    now, entries = timezone.localtime(), []
+    for file, text in texts.items():
+        if _is_mirrored(text):
+            report.skip(str(file), MIRRORED)
+            continue
+        items, limited_to = read_items(text)
+        barriers = load_barriers()
+        for item in progress(items, file.name):
             where = f"{file}:{item.line}"
             item.text, item.context, item.detail = map(safe_text, (item.text, item.context, item.detail))
             wording = wording_key(item.text, item.context)
-            digests = statement_digests(wording, project) + statement_digests(wording_key(item.text), project)
-            if item.skipped or not any(letter.isalnum() for letter in item.text):
-                report.skip(where, item.skipped or "it has no words")
-            elif len(item.text) + len(item.detail) > ITEM_CHARACTERS:
-                report.skip(where, f"it is longer than {ITEM_CHARACTERS:,} characters")
-            elif any(barriers.blocks_statement(digest, None) for digest in digests):
-                report.skip(where, "it was forgotten or erased")
+            if reason := _explain_unusable(item) or _explain_barred(item, barriers, project, erased):
+                report.skip(where, reason)
             elif wording in known:
-                report.skip(where, "it is already remembered, or was and has been replaced")
+                report.skip(where, KNOWN)
             else:
                 known.add(wording)
-                entry = _draft(item, where, limited_to, project, now)
-                if entry.spans[0].source.key in barriers.erased_sources:
-                    report.skip(where, "it was erased")
-                    continue
-                entries.append(entry)
-                report.add(where, f"{item.context} › {item.text}" if item.context else item.text)
-    for start in range(0, len(entries) if apply else 0, BATCH):
+                entries.append(entry := _draft(item, where, limited_to, project, now))
+                report.add(where, " › ".join(filter(None, [item.context, item.text])), private=entry.private)
+    for batch in batches(entries if apply else [], "Storing"):
         with writing():
-            batch = entries[start : start + BATCH]
             store_sources([entry.spans[0].source for entry in batch], actor="import")
             # A source that was not stored came in with another import at the same moment.
             create_memories([entry for entry in batch if entry.spans[0].source.pk], actor="import")
     return report
+
+
+def _find_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    named = (file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES or file.name in RULE_FILES)
+    files = sorted(file for file in named if file.is_file() and not FOREIGN_FOLDERS & set(file.relative_to(path).parts))
+    if not files:
+        raise Refused(f"{path} holds no Markdown files.")
+    return files
+
+
+def _is_mirrored(text: str) -> bool:
+    """Its lines would come back as second memories, cited from nothing but themselves. An edit may keep either mark."""
+    return NOTICE.partition(",")[0] in text or bool(re.search(rf"^{SEAL.decode()}[0-9a-f]{{16}} -->", text, re.M))
+
+
+def _explain_unusable(item: Item) -> str:
+    if item.skipped or not any(letter.isalnum() for letter in item.text):
+        return item.skipped or "it has no words"
+    too_long = len(item.text) + len(item.detail) > ITEM_CHARACTERS
+    return f"it is longer than {ITEM_CHARACTERS:,} characters" if too_long else ""
+
+
+def _explain_barred(item: Item, barriers: Barriers, project: Project | None, erased_projects: list[str]) -> str:
+    """A file's words were not said anew, whatever its date, so any barrier on them holds."""
+    if not barriers.in_force:
+        return ""
+    wordings = [wording_key(item.text, item.context), wording_key(item.text)]
+    stores = [project, *(Project(uid=uid) for uid in erased_projects)]
+    digests = [digest for store in stores for wording in wordings for digest in statement_digests(wording, store)]
+    if any(barriers.blocks_statement(digest, None) for digest in digests):
+        return "it was forgotten or erased"
+    return ERASED if any(make_key(f"file:{digest}") in barriers.erased_sources for digest in digests) else ""
 
 
 def _read_text(file: Path, encoding: str) -> str:

@@ -1,0 +1,83 @@
+"""Imports the stores of the JavaScript SoloPup Memory, by turning them into the records of an archive."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from ledger.barriers import load_barriers
+from ledger.folders import Folder, identify
+from ledger.models import Location, Project
+from ledger.projects import find_project
+from review.importers.merging import merge_bundle
+from review.importers.report import Report, progress
+from review.importers.solopup_barriers import OldBarriers
+from review.importers.solopup_chains import Contents
+from review.importers.solopup_files import (
+    Control,
+    OldStore,
+    find_root,
+    name_in_barriers,
+    read_control,
+    read_stores,
+)
+from review.importers.solopup_projects import list_forms, match_stores
+from review.importers.solopup_records import Converter
+
+UNMATCHED = "its project is not known: add --project DIR, with the path that the project had when it was used"
+
+
+def import_solopup(path: Path, *, projects: list[str], apply: bool) -> Report:
+    """`projects` are absolute paths, which need not exist on this machine."""
+    root, report = find_root(path), Report(applied=apply)
+    stores, control = read_stores(root), read_control(root)
+    if control is None and (root / ".managed-policy.json").exists():
+        report.skip(f"{root}.control", "it is missing, so only the withdrawals that the ledgers record are known")
+    control = control or Control(schema=3)
+    revoked = {operation.source for operation in control.operations}
+    revoked |= {key for store in stores for key in (*store.ledger.revoked, *store.ledger.managed_withdrawn_sources)}
+    # A newer copy of the store may have been imported before this one.
+    withdrawn = {name_in_barriers(key) for key in revoked} | load_barriers().erased_sources
+
+    converter, gone = Converter(report), OldBarriers()
+    by_folder: dict[Folder | None, Project | None] = {None: None}
+    for store, folder in progress(_place_stores(stores, control, root, projects, report), "Reading"):
+        if folder and folder not in by_folder:
+            project = by_folder[folder] = find_project(folder) or Project(name=folder.name)
+            converter.bundle.projects[project.uid] = project
+            if not project.pk:
+                converter.bundle.locations.append(Location(project=project, **asdict(folder)))
+        marks = (each for operation in control.operations for each in operation.stores if each.name == store.name)
+        masked = {line for each in marks if each.mask for line in each.mask.line_hashes}
+        contents = Contents(store, withdrawn=withdrawn, masked=masked, report=report)
+        chains = list(contents.list_chains())
+        converter.add_store(contents, [chain for chain in chains if not chain.gone], by_folder[folder])
+        gone.note_store(contents, chains, by_folder[folder])
+        contents.report_loose_details()
+    converter.bundle.barriers = gone.draft(revoked, converter.bundle)
+    return merge_bundle(converter.bundle, report)
+
+
+def _place_stores(
+    stores: list[OldStore], control: Control, root: Path, offered: list[str], report: Report
+) -> list[tuple[OldStore, Folder | None]]:
+    """Those to import, each with its project's folder, or None for the global one."""
+    paths = match_stores((store.name for store in stores), root, offered)
+    roles = {store.name: store for store in control.stores}
+    migrated = {path for name, path in paths.items() if name.startswith("projects/v2-")}
+    placed: list[tuple[OldStore, Folder | None]] = []
+    for store in stores:
+        role, path = roles.get(store.name), paths.get(store.name)
+        left_over = path in migrated and not store.name.startswith("projects/v2-")
+        if role and role.quarantined:
+            report.skip(str(store.folder), "the old plugin had quarantined it")
+        elif left_over or (role and role.role == "legacy-copy"):
+            report.skip(str(store.folder), "it is the copy left behind when this store was migrated")
+        elif store.name == ".":
+            placed.append((store, None))
+        elif path:
+            placed.append((store, identify(path)))
+        elif any(store.index) or store.ledger.records:
+            report.skip(str(store.folder), UNMATCHED)
+    for path in offered:
+        if not set(list_forms(path)) & set(paths.values()):
+            report.skip(path, "the old plugin had no store for this folder")
+    return placed
