@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ledger.models import Source
 from memory.meaning import IN_WORDS
-from memory.models import Kind, Mode, Scope
+from memory.models import Kind, Mode
 from memory.recall.tokens import tokenize
 from review.expiry import find_expiry
 from review.limits import find_exceptions, is_hedged, stated_scope

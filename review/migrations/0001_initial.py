@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import ledger.keys
 from django.db import migrations, models
+
+import ledger.keys
 
 
 class Migration(migrations.Migration):

@@ -23,7 +23,9 @@ def holding(words):
 
 
 def test_each_scope_has_an_index_and_topic_files(project):
-    make_memory("提交信息用英文", project, detail="标题不超过五十字", exceptions=[{"dimension": "case", "value": "文档"}])
+    make_memory(
+        "提交信息用英文", project, detail="标题不超过五十字", exceptions=[{"dimension": "case", "value": "文档"}]
+    )
     make_memory("The sky is up", None, kind="claim")
     folder = f"projects/青禾-shop-{project.uid}"
     assert holding("提交信息用英文 (except 文档)") == [f"{folder}/MEMORY.md", f"{folder}/preferences.md"]

@@ -174,7 +174,9 @@ def crash_at_each_step(prepare, tmp_path, *command, **rigging):
     """Yields a data folder for each step at which the command was killed."""
     for step in count(1 + len(command) % STRIDE, STRIDE):
         service = on_sqlite(shutil.copytree(prepare.home, tmp_path / f"step-{step}"))
-        done = run_rigged(service, *(part(service) if callable(part) else part for part in command), die_at=step, **rigging)
+        done = run_rigged(
+            service, *(part(service) if callable(part) else part for part in command), die_at=step, **rigging
+        )
         if done.returncode != KILLED:
             assert done.returncode == 0 and step > STRIDE, done.stderr
             return
@@ -241,7 +243,11 @@ def test_erase_takes_an_id_of_any_kind_or_a_folder(origin, tmp_path):
         agent.hear("A message.", id=uid)
         assert "--kind" in service.run("erase", uid, check=False).stderr
         assert "go together" in service.run("erase", agent.session, "--apply", check=False).stderr
-        for subject, *target in ("conversation", agent.session), ("source", uid, "--kind", "source"), ("project", agent.cwd):
+        for subject, *target in (
+            ("conversation", agent.session),
+            ("source", uid, "--kind", "source"),
+            ("project", agent.cwd),
+        ):
             assert json.loads(service.run("erase", *target, "--json").stdout)["subject"] == subject
         assert agent.search("zorblax")
 

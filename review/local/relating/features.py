@@ -43,7 +43,10 @@ def describe_pair(old: Reading, said: Reading, around: Reading, likeness: float 
     lost, added = find_unmatched(old, new), find_unmatched(new, old)
     return (
         _describe_topics(old, new, lost, added)
-        | {"has likeness": float(likeness is not None), "likeness": 0.0 if likeness is None else (likeness - ALIKE) * 10}
+        | {
+            "has likeness": float(likeness is not None),
+            "likeness": 0.0 if likeness is None else (likeness - ALIKE) * 10,
+        }
         | _describe_areas(old, new, said)
         | _describe_values(old, new, lost, added)
         | _describe_stance(old, new, around)

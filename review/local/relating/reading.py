@@ -80,7 +80,9 @@ class Reading:
     def areas(self) -> frozenset[str]:
         """The broad subjects that the terms point at."""
         known = _load_areas()
-        return frozenset(area for term in self.terms for key in (term.name, f"@{term.kind}") for area in known.get(key, ()))
+        return frozenset(
+            area for term in self.terms for key in (term.name, f"@{term.kind}") for area in known.get(key, ())
+        )
 
     def split(self) -> list["Reading"]:
         return [Reading((clause,)) for clause in self.clauses]
