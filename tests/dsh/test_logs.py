@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 import zstandard
 
-from review.importers.dsh_logs import find_logs, read_conversations
+from review.importers.dsh.logs import find_logs, read_conversations
 from tests.dsh.host import Host, wait_for
 from tests.dsh.model import Model, seen
 

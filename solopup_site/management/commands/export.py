@@ -6,8 +6,8 @@ from tempfile import mkstemp
 from typing import Any
 
 from ledger.errors import Refused
-from review.importers.archive import read_version
-from review.importers.exporting import write_archive
+from review.importers.archive.exporting import write_archive
+from review.importers.archive.importing import read_version
 from solopup_site.management import base
 
 

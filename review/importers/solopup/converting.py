@@ -12,7 +12,7 @@ from ledger.privacy import is_private
 from ledger.sources import safe_text
 from memory.models import Kind, Mode, Origin, Scope, wording_key
 from memory.publishing import statement_digests
-from review.importers.records import (
+from review.importers.merging.records import (
     Bundle,
     CandidateRecord,
     CitationRecord,
@@ -24,8 +24,8 @@ from review.importers.records import (
     StatementRecord,
 )
 from review.importers.report import FORGOTTEN, Report
-from review.importers.solopup_chains import Chain, Contents, Line
-from review.importers.solopup_files import OldRecord, hash_message
+from review.importers.solopup.chains import Chain, Contents, Line
+from review.importers.solopup.files import OldRecord, hash_message
 from review.local.finding import judge_span
 from review.models import Candidate, Voter
 from review.proposals import end_of_day

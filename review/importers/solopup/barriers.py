@@ -9,10 +9,10 @@ from ledger.keys import make_key
 from ledger.models import Barrier, Project, Source
 from memory.models import Memory, wording_key
 from memory.publishing import statement_digests
-from review.importers.records import Bundle
-from review.importers.solopup_chains import Chain, Contents, list_messages
-from review.importers.solopup_files import hash_message, name_in_barriers
-from review.importers.solopup_records import derive_uid
+from review.importers.merging.records import Bundle
+from review.importers.solopup.chains import Chain, Contents, list_messages
+from review.importers.solopup.converting import derive_uid
+from review.importers.solopup.files import hash_message, name_in_barriers
 
 
 @dataclass

@@ -5,12 +5,12 @@ from collections import defaultdict
 from ledger.barriers import Barriers, blank_spans, load_barriers
 from ledger.keys import make_key
 from ledger.models import Barrier, Project, Source
-from review.importers.exporting import read_memories
-from review.importers.histories import Histories
-from review.importers.records import Bundle, MemoryRecord
+from review.importers.merging.histories import Histories
+from review.importers.merging.reading import read_memories
+from review.importers.merging.records import Bundle, MemoryRecord
+from review.importers.merging.screening import Screen, screen_bundle
+from review.importers.merging.storing import store_bundle
 from review.importers.report import ERASED, FORGOTTEN, KNOWN, Report
-from review.importers.screening import Screen, screen_bundle
-from review.importers.storing import store_bundle
 
 
 def merge_bundle(bundle: Bundle, report: Report) -> Report:

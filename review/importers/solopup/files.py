@@ -18,7 +18,7 @@ from ledger.errors import Refused
 from ledger.keys import make_key
 from ledger.masking import clean_text
 from memory.models import Kind
-from review.importers.records import Session, Term, Text, Time
+from review.importers.merging.records import Session, Term, Text, Time
 
 INDEX, LEDGER, HISTORY = "MEMORY.md", ".candidates.json", ".episodes.json"
 FILE_BYTES = 16 * 1024 * 1024  # it never wrote more than 2 MiB

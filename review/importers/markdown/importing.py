@@ -18,7 +18,7 @@ from memory.mirror import NOTICE, SEAL
 from memory.models import Kind, Origin, Revision, Scope, Span, wording_key
 from memory.publishing import Entry, create_memories, statement_digests
 from review.expiry import find_expiry
-from review.importers.markdown_items import Item, read_items
+from review.importers.markdown.items import Item, read_items
 from review.importers.report import ERASED, KNOWN, Report, batches, progress
 from review.local.finding import judge_span
 from review.proposals import end_of_day, in_words

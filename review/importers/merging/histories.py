@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from memory.meaning import IN_WORDS
-from review.importers.records import CandidateRecord, CitationRecord, MemoryRecord, RevisionRecord, StatementRecord
+from review.importers.merging.records import (
+    CandidateRecord,
+    CitationRecord,
+    MemoryRecord,
+    RevisionRecord,
+    StatementRecord,
+)
 from review.importers.report import FORGOTTEN, KNOWN, Report
 from review.models import Candidate
 

@@ -17,10 +17,10 @@ from ledger.models import Conversation, Project, Source
 from ledger.projects import ensure_project, find_project
 from ledger.sources import Message, draft_message, store_messages
 from review.capture.schedule import end_conversation
-from review.importers.dsh_logs import LoggedConversation, LoggedMessage, find_logs, read_conversations
+from review.importers.dsh.logs import LoggedConversation, LoggedMessage, find_logs, read_conversations
+from review.importers.merging.screening import list_project_erasures
 from review.importers.report import BATCH, ERASED, KNOWN, Report, progress
-from review.importers.screening import list_project_erasures
-from review.importers.solopup_files import hash_message, name_in_barriers
+from review.importers.solopup.files import hash_message, name_in_barriers
 
 Draft = tuple[Folder, Source]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ledger.models import Location, Project
-from review.importers.records import LocationRecord, ProjectRecord, list_fields
+from review.importers.merging.records import LocationRecord, ProjectRecord, list_fields
 
 Place = Location | LocationRecord
 

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime
 from ledger.errors import Refused
 from ledger.sources import safe_text
 from review.importers.report import Report
-from review.importers.solopup_files import (
+from review.importers.solopup.files import (
     INDEX,
     LEDGER,
     Closing,

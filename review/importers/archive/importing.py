@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from ledger.errors import Refused
 from ledger.models import Barrier
-from review.importers import records
-from review.importers.archive_projects import match_projects
-from review.importers.merging import merge_bundle
-from review.importers.records import RECORD, Bundle, Record, list_fields
+from review.importers.archive.projects import match_projects
+from review.importers.merging import records
+from review.importers.merging.planning import merge_bundle
+from review.importers.merging.records import RECORD, Bundle, Record, list_fields
 from review.importers.report import Report, progress
 
 FILE_BYTES = 2**30

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ledger.folders import MARKER
 from ledger.models import Location
-from review.importers.dsh_logs import list_folders
-from review.importers.solopup_files import hash_text, read_links
+from review.importers.dsh.logs import list_folders
+from review.importers.solopup.files import hash_text, read_links
 
 
 def match_stores(names: Iterable[str], root: Path, offered: list[str]) -> dict[str, str]:

@@ -1,20 +1,22 @@
-"""Reads the store as archive records. It holds no lock, so the service goes on writing meanwhile."""
+"""Reads the store as records. It holds no lock, so the service goes on writing meanwhile."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any
 
 from django.db.models import Model, QuerySet
-from django.utils import timezone
 
-from ledger.changes import latest_change
-from ledger.errors import Refused
-from ledger.models import Barrier, Conversation, Event, Location, Project, Source, Store
+from ledger.models import Barrier, Conversation, Location, Project, Source
 from memory.models import Citation, Memory, Relation, Revision
-from review.importers import records
-from review.importers.records import RECORD, BarrierRecord, CandidateRecord, CitationRecord, MemoryRecord, Record
+from review.importers.merging import records
+from review.importers.merging.records import (
+    BarrierRecord,
+    CandidateRecord,
+    CitationRecord,
+    MemoryRecord,
+    Record,
+)
 from review.importers.report import batches
 from review.models import Candidate, Quote, Verdict
 
@@ -22,28 +24,6 @@ Row = dict[str, Any]
 # Foreign keys, and the column by which a record names each.
 NAMED_BY = {"conversation": "session", "source": "message_id"}
 NESTED = {"record", "locations", "revisions", "citations", "verdicts", "forgotten"}
-
-
-def write_archive(file: BinaryIO) -> int:
-    """Returns the number of records. Whatever stops it leaves the closing record out, so no import takes the rest."""
-    start, installation = latest_change(), Store.objects.get().installation
-    header = records.Header(
-        record="header",
-        format=records.FORMAT,
-        version=records.VERSION,
-        installation=installation,
-        created_at=timezone.now(),
-    )
-    _write(header, file)
-    count = 0
-    # A row is read before those that it names, and the barriers last, so nothing that it needs can be too new.
-    for record in chain(_read_candidates(), read_memories(), _read_ledger()):
-        _write(record, file)
-        count += 1
-    if Event.objects.filter(pk__gt=start, action__in=["erase", "fold", "merge"]).exists():
-        raise Refused("Something was erased or merged during the export. Run it again.")
-    _write(records.End(record="end", count=count), file)
-    return count
 
 
 def read_memories() -> Iterator[MemoryRecord]:
@@ -68,7 +48,7 @@ def read_memories() -> Iterator[MemoryRecord]:
                 yield MemoryRecord(record="memory", revisions=values, forgotten=forgotten, **row)
 
 
-def _read_candidates() -> Iterator[CandidateRecord]:
+def read_candidates() -> Iterator[CandidateRecord]:
     for ids in _batch_ids(Candidate, "Reading candidates"):
         rows = _read(Candidate.objects.filter(pk__in=ids), CandidateRecord, "id")
         quotes = _read_parts(Quote, CitationRecord, "candidate", candidate__in=ids)
@@ -78,7 +58,7 @@ def _read_candidates() -> Iterator[CandidateRecord]:
             yield CandidateRecord(record="candidate", citations=quotes[pk], verdicts=verdicts[pk], **row)
 
 
-def _read_ledger() -> Iterator[Record]:
+def read_ledger() -> Iterator[Record]:
     for ids in _batch_ids(Source, "Reading sources"):
         for row in _read(Source.objects.filter(pk__in=ids), records.SourceRecord):
             yield records.SourceRecord(record="source", **row)
@@ -90,11 +70,6 @@ def _read_ledger() -> Iterator[Record]:
         yield records.ProjectRecord(record="project", locations=locations[row.pop("id")], **row)
     for row in _read(Barrier.objects.all(), BarrierRecord):
         yield BarrierRecord(record="barrier", **row)
-
-
-def _write(record: Record, file: BinaryIO) -> None:
-    # The database hands back plain strings and lists where the records declare choices and tuples.
-    file.write(RECORD.dump_json(record, exclude_defaults=True, warnings=False) + b"\n")
 
 
 def _batch_ids(model: type[Model], doing: str) -> Iterator[Sequence[int]]:

@@ -16,8 +16,8 @@ from memory.models import Citation, Memory, Relation, Revision
 from memory.publishing import hide_sources
 from review.capture.schedule import end_conversation
 from review.deciding import claim, close
-from review.importers.histories import Addition, Histories
-from review.importers.records import (
+from review.importers.merging.histories import Addition, Histories
+from review.importers.merging.records import (
     STATEMENT_FIELDS,
     Bundle,
     CandidateRecord,

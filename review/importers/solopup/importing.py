@@ -7,11 +7,12 @@ from ledger.barriers import load_barriers
 from ledger.folders import Folder, identify
 from ledger.models import Location, Project
 from ledger.projects import find_project
-from review.importers.merging import merge_bundle
+from review.importers.merging.planning import merge_bundle
 from review.importers.report import Report, progress
-from review.importers.solopup_barriers import OldBarriers
-from review.importers.solopup_chains import Contents
-from review.importers.solopup_files import (
+from review.importers.solopup.barriers import OldBarriers
+from review.importers.solopup.chains import Contents
+from review.importers.solopup.converting import Converter
+from review.importers.solopup.files import (
     Control,
     OldStore,
     find_root,
@@ -19,8 +20,7 @@ from review.importers.solopup_files import (
     read_control,
     read_stores,
 )
-from review.importers.solopup_projects import list_forms, match_stores
-from review.importers.solopup_records import Converter
+from review.importers.solopup.projects import list_forms, match_stores
 
 UNMATCHED = "its project is not known: add --project DIR, with the path that the project had when it was used"
 

@@ -11,7 +11,7 @@ from ledger.models import Barrier, Conversation, Project, Source
 from ledger.phrases import Phrases, is_blank
 from memory.erasing import WORDED
 from memory.publishing import statement_digests
-from review.importers.records import (
+from review.importers.merging.records import (
     Bundle,
     CandidateRecord,
     CitationRecord,

@@ -1,0 +1,5 @@
+"""DSH's session logs."""
+
+from review.importers.dsh.importing import import_dsh
+
+__all__ = ["import_dsh"]
