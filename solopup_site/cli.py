@@ -16,7 +16,7 @@ COMMANDS = {
     "why": "Show the words, review and history behind a memory",
     "forget": "Stop using a memory, or bring it back",
     "erase": "Remove text for good",
-    "backup": "Create, verify or restore a snapshot",
+    "backup": "Create, verify or restore a snapshot, or repair the data folder",
     "import": "Bring in Markdown rules, DSH logs, an old store or an archive",
     "export": "Write everything to one archive file",
     "device": "Add, list or revoke the tokens of other machines",

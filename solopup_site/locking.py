@@ -17,7 +17,6 @@ from filelock import FileLock, Timeout
 
 from ledger.changes import clear_caches
 from ledger.errors import Refused
-from memory.recall import indexer
 from solopup_site.databases import SCHEMAS
 from solopup_site.environment import POSTGRES_MARK
 from solopup_site.home import read_address
@@ -98,6 +97,8 @@ def _hold_file(role: Role) -> Iterator[None]:
 @contextmanager
 def _stay_joined() -> Iterator[None]:
     """Hold the nodes' lock, and take it again after the database has been away."""
+    from memory.recall import indexer  # slow to import, and commands do without it
+
     line, leaving = _connect(), threading.Event()
     line.inc_thread_sharing()
 

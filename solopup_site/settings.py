@@ -1,5 +1,6 @@
 """One settings module, steered by SOLOPUP_* environment variables. `environment.py` fills in those not given."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 
 import environ
@@ -13,6 +14,10 @@ from solopup_site.queue import configure_queue
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
+# A wheel carries the templates inside the package; a checkout has them at the top.
+PAGES = PACKAGE / "templates" if (PACKAGE / "templates").exists() else PACKAGE.parent / "templates"
+# For the API docs' files. As an installed app, Ninja would load Pydantic for every command.
+NINJA = Path(str(distribution("django-ninja").locate_file("ninja")))
 
 SOLOPUP_HOME = prepare_home()
 SOLOPUP_TOKEN = keep_secret(SOLOPUP_HOME / TOKEN_FILE, prefix="solopup_")
@@ -57,7 +62,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "ninja",  # serves the API docs from local files
 ]
 MIDDLEWARE = [
     "solopup_site.middleware.refuse_foreign_requests",
@@ -74,8 +78,7 @@ ROOT_URLCONF = "solopup_site.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # A wheel carries the templates inside the package; a checkout has them at the top.
-        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").exists() else PACKAGE.parent / "templates"],
+        "DIRS": [PAGES, NINJA / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -87,6 +90,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [NINJA / "static"]
 WHITENOISE_USE_FINDERS = True
 
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "sesame.backends.ModelBackend"]

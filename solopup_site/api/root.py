@@ -5,8 +5,9 @@ from importlib.metadata import version
 
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
+from ninja.openapi.docs import ABS_TPL_PATH
 
 from ledger.errors import Refused
 from memory.recall import indexer
@@ -17,7 +18,12 @@ from solopup_site.api.replies import Health, Problem
 logger = logging.getLogger(__name__)
 VERSION = version("solopup-memory")
 
-api = NinjaAPI(title="SoloPup Memory", version=VERSION, auth=TokenAuth(), urls_namespace="api")
+
+class LocalDocs(Swagger):
+    template_cdn = str(ABS_TPL_PATH / "swagger.html")  # the page that makes no outside request
+
+
+api = NinjaAPI(title="SoloPup Memory", version=VERSION, auth=TokenAuth(), urls_namespace="api", docs=LocalDocs())
 for module in conversation, tools, calls, listings:
     api.add_router("", module.router)
 

@@ -3,6 +3,8 @@
 import json
 import re
 from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
 
+from ledger.changes import latest_change
 from ledger.errors import Refused
 from ledger.folders import Folder
 from ledger.masking import clean_text
+from memory.mirror import refresh_mirror_quietly
 from memory.models import Memory
 from memory.queries import pick_memory
 from solopup_site.cli import COMMANDS
@@ -39,11 +43,19 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.needs_store:
-                open_store()
-            return super().execute(*args, **options)
+            with self.use_store() if self.needs_store else nullcontext():
+                return super().execute(*args, **options)
         except (Refused, OSError, DatabaseError) as error:
             raise CommandError(error) from error
+
+    @contextmanager
+    def use_store(self) -> Iterator[None]:
+        open_store()
+        before = latest_change()
+        yield
+        # There may be no service to keep the mirror current.
+        if latest_change() != before and (problem := refresh_mirror_quietly()):
+            self.stderr.write(problem)
 
     def print(self, text: str = "") -> None:
         """Stored text must not be able to steer the terminal."""

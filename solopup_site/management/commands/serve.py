@@ -1,17 +1,20 @@
+import os
 from argparse import ArgumentParser
 from contextlib import ExitStack
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 
 from memory import mirror
 from memory.recall import indexer
 from solopup_site import serving
+from solopup_site.admin.access import sign_in_link
 from solopup_site.environment import record_settings
 from solopup_site.locking import hold_node
 from solopup_site.management import base
 from solopup_site.queue import check_queue
-from solopup_site.startup import open_store
+from solopup_site.startup import OWNER, open_store
 
 
 class Command(base.Command):
@@ -43,9 +46,12 @@ class Command(base.Command):
             serving.serve(listener, idle_exit=options["idle_exit"], announce=first)
 
     def greet(self, address: str) -> None:
+        solopup = "uv run solopup" if "UV_RUN_RECURSION_DEPTH" in os.environ else "solopup"
         self.print(f"SoloPup Memory is running at {address} (Ctrl+C stops it)")
         self.print(f"  Data folder: {settings.SOLOPUP_HOME}")
         self.print("  Next, in another terminal:")
-        self.print("    solopup install-dsh   adds memory to DeepSeek Harness")
-        self.print("    solopup open          shows what is remembered")
+        self.print(f"    {solopup} install-dsh   adds memory to DeepSeek Harness")
+        self.print(f"    {solopup} open          shows what is remembered")
+        if self.stdout.isatty() and User.objects.filter(username=OWNER, last_login=None).exists():  # never into a log
+            self.print(f"  Or sign in within five minutes: {sign_in_link(address)}")
         self.stdout.flush()

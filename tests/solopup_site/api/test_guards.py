@@ -1,5 +1,8 @@
+import re
+
 import pytest
 from django.conf import settings
+from django.contrib.staticfiles import finders
 from django.test import Client
 
 from ledger.models import Event, Source
@@ -56,7 +59,9 @@ def test_health_and_docs_need_no_token_and_no_other_site(store):
     client = Client(headers={"host": "localhost"})
     assert client.get("/api/v1/health").json().keys() == {"version", "semantic", "indexing"}
     assert "/api/v1/tools/memory_write" in client.get("/api/v1/openapi.json").json()["paths"]
-    assert b"https://" not in client.get("/api/v1/docs").content
+    page = client.get("/api/v1/docs").content.decode()
+    files = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert files and all(finders.find(file.removeprefix("/static/")) for file in files)
 
 
 def test_status_returns_no_key(agent, settings):
