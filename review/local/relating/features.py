@@ -45,7 +45,7 @@ def describe_pair(old: Reading, said: Reading, around: Reading, likeness: float 
         _describe_topics(old, new, lost, added)
         | {
             "has likeness": float(likeness is not None),
-            "likeness": 0.0 if likeness is None else (likeness - ALIKE) * 10,
+            "likeness": 0.0 if likeness is None else (likeness - ALIKE) * 5,
         }
         | _describe_areas(old, new, said)
         | _describe_values(old, new, lost, added)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from memory.recall.embedding import Floats, Model, get_model
 
-ALIKE = 0.7  # unrelated texts score about 0.5
+ALIKE = 0.42  # unrelated texts score about 0.1, and one pair in a hundred reaches this
 
 
 def measure_likeness(first: str, second: str) -> float | None:
@@ -14,4 +14,4 @@ def measure_likeness(first: str, second: str) -> float | None:
 
 @lru_cache(maxsize=4096)
 def _embed(model: Model, text: str) -> Floats:
-    return model.embed([text]).ravel()
+    return model.embed_units([text]).ravel()
