@@ -36,7 +36,7 @@ def raise_rivals(*, since: datetime | None) -> None:
         older = [r for r in find_neighbours(newer.text, memory.project_id, include_private=True) if _rivals(newer, r)]
         relation = relate(newer.text, [revision.text for revision in older])
         if relation.index is not None and relation.verdict in QUESTIONS:
-            room -= _ask(newer, older[relation.index], QUESTIONS[relation.verdict])
+            room -= ask_owner(newer, older[relation.index], QUESTIONS[relation.verdict])
 
 
 def _rivals(newer: Revision, other: Revision) -> bool:
@@ -44,7 +44,7 @@ def _rivals(newer: Revision, other: Revision) -> bool:
     return (other.said_at, other.pk) < (newer.said_at, newer.pk) and not one_file and newer.expires == other.expires
 
 
-def _ask(newer: Revision, older: Revision, why: str) -> bool:
+def ask_owner(newer: Revision, older: Revision, why: str) -> bool:
     with writing():
         asked = Q(rival=newer, replaces=older) | Q(rival=older, replaces=newer)
         if Candidate.objects.filter(asked).exists() or in_force().filter(current__in=[newer, older]).count() < 2:

@@ -5,7 +5,7 @@ from review.checks import doubt
 from review.deciding import decide, submit
 from review.models import Candidate, Check, Voter
 from review.proposals import propose
-from review.tidying import _ask
+from review.tidying import ask_owner
 from tests.factories import SourceFactory
 
 WHY = "It is not clear that this was meant to last."
@@ -23,5 +23,5 @@ def make_pending(text, project, *, message=None, source=None, **fields):
 
 def make_rivalry(newer, older):
     """The question whether one memory should retire another."""
-    assert _ask(newer.value, older.value, "These two memories seem to contradict each other.")
+    assert ask_owner(newer.value, older.value, "These two memories seem to contradict each other.")
     return Candidate.objects.latest("id")

@@ -23,8 +23,7 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         # The service knows its own settings, which may differ from this shell's.
         live = ask_service("memory_status", str(settings.SOLOPUP_HOME), scope="global") or {}
-        health = describe_health()
-        status = {
+        status: dict[str, Any] = {
             "service": running_address(),
             "home": str(settings.SOLOPUP_HOME),
             "projects": Project.objects.count(),
@@ -32,9 +31,8 @@ class Command(base.Command):
             "sources": Source.objects.count(),
             "pendingReview": pending().count(),
             "search": live.get("search"),
-            **health,
-            **{name: live[name] for name in ("capture", "problems") if name in live},
         }
+        status |= describe_health() | {name: live[name] for name in ("capture", "problems") if name in live}
         if options["check"]:
             from solopup_site.operations.verifying import check_store
 
