@@ -49,7 +49,8 @@ class Statement(models.Model):
 
     text = models.TextField(_("text"))
     detail = models.TextField(_("detail"), blank=True)
-    context = models.TextField(_("context"), blank=True)  # the heading or parent item of an imported line
+    # What the text is about: an imported line's heading, or the earlier words with a gap where their value was.
+    context = models.TextField(_("context"), blank=True)
     proposal = models.TextField(_("the assistant's proposal"), blank=True)  # when the cited words are an assent
     cues = models.TextField(blank=True)  # indexed, never shown
     type = models.CharField(_("topic"), max_length=10, blank=True)

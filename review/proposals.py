@@ -15,6 +15,7 @@ from memory.recall.search import rank
 from review.expiry import find_expiry
 from review.limits import find_conditions, find_exceptions
 from review.models import Candidate
+from review.subjects import GAP, carry_conditions, carry_context
 
 NEIGHBOURS = 12
 INHERITED_QUOTES = 3
@@ -79,18 +80,20 @@ def _is_dated_by_us(revision: Revision) -> bool:
 
 
 def _inherit(candidate: Candidate, old: Revision) -> list[Span]:
-    """A new value keeps the old limits, and cites the words that stated them."""
-    if candidate.scope == old.scope or candidate.scope == Scope.PROJECT:
+    """A new value keeps the old subject and limits, and cites the words that stated them."""
+    if same_reach := candidate.scope in (old.scope, Scope.PROJECT):
         candidate.kind = old.kind
     candidate.type = candidate.type or old.type
-    candidate.context = old.context
-    candidate.wording = wording_key(candidate.text, old.context)
+    # Words from one project must not be carried into the global store.
+    candidate.context = carry_context(old, candidate.text) if same_reach else ""
+    candidate.wording = wording_key(candidate.text, candidate.context)
     candidate.private |= old.memory.private
-    candidate.conditions = _join(old.conditions, candidate.conditions)
+    conditions = carry_conditions(old, candidate.text)
+    candidate.conditions = _join(conditions, candidate.conditions)
     candidate.exceptions = _join(old.exceptions, candidate.exceptions)
     if not candidate.expires:
         candidate.expires, candidate.expires_at = old.expires, old.expires_at
-    if not (old.conditions or old.exceptions or old.expires):
+    if not (conditions or old.exceptions or old.expires or GAP in candidate.context):
         return []
     earliest = old.citations.select_related("source").order_by("source__said_at")[:INHERITED_QUOTES]
     return [Span(citation.source, citation.start, citation.end, inherited=True) for citation in earliest]

@@ -26,14 +26,14 @@ def memory_line(revision: Revision, *, changed: bool = False) -> str:
     memory = revision.memory
     label = [memory.uid, revision.scope, revision.kind]
     label += ["pinned"] * memory.pinned + ["imported"] * (revision.origin == Origin.IMPORT)
+    text = f"{revision.context} › {revision.text}" if revision.context else revision.text
     limits = [
-        _unsaid("only when", revision.conditions, revision.text),
-        _unsaid("except", revision.exceptions, revision.text),
+        _unsaid("only when:", revision.conditions, text),
+        _unsaid("except:", revision.exceptions, text),
         f"through {revision.expires.isoformat()}" if revision.expires else "",
         "the assistant proposed it and the user agreed" if revision.proposal else "",
         "has detail" if revision.detail else "",
     ]
-    text = f"{revision.context} › {revision.text}" if revision.context else revision.text
     if stated := "; ".join(filter(None, limits)):
         text += f" ({stated})"
     return f"- [{' '.join(label)}] {'CHANGED, now: ' * changed}{defuse(text)}"

@@ -44,7 +44,8 @@ class Command(base.Command):
             self.print_json({"hits": hits})
             return
         for hit in hits:
-            quotes = [f"“{cited['quote']}”" for cited in hit["evidence"][:2] if cited["quote"] != hit["text"]]
+            own = [cited["quote"] for cited in hit["evidence"] if not cited.get("inherited")]
+            quotes = [f"“{quote}”" for quote in own[:2] if hit["text"].casefold() not in quote.casefold()]
             self.print("\n".join([*show_hit(hit), *map(indent, quotes)]))
         if not hits:
             self.print(
