@@ -11,7 +11,9 @@ from review.expiry import find_expiry
 from review.limits import find_exceptions, is_hedged, stated_scope
 from review.local.assent import find_assent
 from review.local.relating import relate
+from review.local.relating.meaning import ALIKE, measure_likeness
 from review.models import Check, Vote, Voter
+from review.names import spell_out
 from review.passages import asks_to_remember, is_pasted, sentence_around
 from review.proposals import Proposal
 from review.support import find_unsupported
@@ -44,7 +46,11 @@ def find_objections(proposal: Proposal) -> Ballots:
 
 def shared_terms(text: str, cited: str) -> float:
     terms = set(tokenize(text))
-    return len(terms & set(tokenize(cited))) / len(terms) if terms else float(text in cited)
+    return (
+        len(terms & set(tokenize(f"{cited}\n{spell_out(cited.lower())}"))) / len(terms)
+        if terms
+        else float(text in cited)
+    )
 
 
 def check_attribution(proposal: Proposal) -> Ballot | None:
@@ -66,7 +72,11 @@ def check_wording(proposal: Proposal) -> Ballot | None:
     parts = filter(None, [candidate.text, candidate.detail])
     if reasons := [reason for part in parts for reason in find_unsupported(part, proposal.cited, inherited=old)]:
         return veto(" ".join(reasons))
-    if shared_terms(candidate.text, f"{proposal.cited}\n{old}") < LEAST_SHARED_TERMS:
+    known = f"{proposal.cited}\n{old}"
+    if (
+        shared_terms(candidate.text, known) < LEAST_SHARED_TERMS
+        and (measure_likeness(candidate.text, known) or 0) < ALIKE
+    ):
         return doubt("It is a paraphrase that shares almost no words with what the user said.")
     return None
 

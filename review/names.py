@@ -25,7 +25,10 @@ _ALIASES = {
     "postgresql": "postgres", "pg": "postgres", "js": "javascript", "ts": "typescript", "py": "python", "golang": "go",
     "k8s": "kubernetes", "mongodb": "mongo", "nodejs": "node", "node.js": "node", "db": "database", "yml": "yaml",
     "pr": "pull request", "prs": "pull request", "mr": "merge request", "md": "markdown", "prod": "production",
+    "gh": "github", "接口": "api", "数据库": "database",
 }  # fmt: skip
+_LATIN_ALIAS = "|".join(re.escape(word) for word in _ALIASES if word.isascii())
+_ALIAS = re.compile(rf"(?<![a-z\d_./-])(?:{_LATIN_ALIAS})(?![a-z\d_/-]|\.[a-z])")
 _NO_NAME = re.compile(rf"i|user|ok|am|pm|[ap]\.m|e\.g|i\.e|and/or|v\d[\d.]*|[kmg]i?b|ms|{WEEKDAY}s?|{MONTH}")
 _CHOSEN = re.compile(r"\b(?:uses?|using|install|via|(?:switch|migrate)(?:ed|es)? to) \Z")
 _STANDS_ALONE = re.compile(r"(?<!ing)(?<!ion)(?<!ity)(?<!ly)(?:[.,;]|\Z| (?:for|in|to|as|not|instead|here|when)\b)")
@@ -49,10 +52,15 @@ _ZH_NAME = re.compile(
 _NO_ZH_NAME = re.compile("高层|周[报会末期一二三四五六日]|程序|马上|严格|许可|何时|范围|余额|高级|陆续|黄色")
 
 
+def spell_out(flat: str) -> str:
+    """One spelling for `js` and `javascript`, and the like."""
+    return _ALIAS.sub(lambda alias: _ALIASES[alias[0]], flat)
+
+
 def find_new_names(statement: str, known: str, *, in_chinese: bool) -> list[str]:
     """Return the names in the statement that `known` lacks. In Chinese, every Latin word is taken for a name."""
     flat, source = flatten(statement), flatten(known)
-    words = _WORD.findall(source)
+    words = [*_WORD.findall(source), *(word for word in _ALIASES if not word.isascii() and word in source)]
     spelt = _spell(" ".join([source, *(_ALIASES.get(word, "") for word in words)]))
     terms = set(tokenize(source))
     names = []

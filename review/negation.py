@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ledger.words import HAN, Span, compile_phrases, either, split_clauses, split_listings
 from memory.recall.tokens import tokenize
+from review.names import spell_out
 
 # Phrases that look negative and deny nothing.
 _HARMLESS = compile_phrases(
@@ -86,7 +87,7 @@ _TURN = compile_phrases(
 _SETTING = compile_phrases("in|for|on|when|if|while|during|at|here", "在|对于|如果|[这本]")
 _VERDICT = re.compile(
     r"\s*(?:(?:be )?(?:allowed|permitted|ok|okay|acceptable|an option|used|wanted|welcome|here|anymore|any more)\b\s*"
-    r"|[行好对可以的了啦再用要许使]\s*)*+\Z"
+    r"|[行好对可以的了啦再用要许使适]\s*)*+\Z"
 )
 _FILLER = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|users?|prefer\w*|wants?|likes?|write|give|always|ever"
@@ -221,4 +222,4 @@ def _find_terms(flat: str) -> list[str]:
     flat = _FILLER.sub(" ", flat)
     # One Chinese character says too little, unless it stands alone.
     alone = {run for run in _RUN.findall(flat) if len(run) == 1}
-    return [term for term in tokenize(flat) if len(term) > 1 or term.isascii() or term in alone]
+    return [term for term in tokenize(spell_out(flat)) if len(term) > 1 or term.isascii() or term in alone]

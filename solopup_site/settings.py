@@ -1,5 +1,6 @@
 """One settings module, steered by SOLOPUP_* environment variables. `environment.py` fills in those not given."""
 
+import os
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from django.core.exceptions import ImproperlyConfigured
 from solopup_site.databases import configure_databases
 from solopup_site.home import TOKEN_FILE, keep_secret, prepare_home
 from solopup_site.queue import configure_queue
+
+# Before numpy loads. Our matrices are small, and idle BLAS threads spin on cores that the user's work needs.
+os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
