@@ -39,7 +39,7 @@ def serve_demo(*, port: int, browse: bool) -> None:
     from solopup_site.operations.backing_up import back_up
     from solopup_site.startup import open_store
 
-    settings.SOLOPUP_DEMO = True  # type: ignore[misc]
+    settings.SOLOPUP_DEMO = True
     settings.SESSION_COOKIE_NAME += "_demo"  # cookies ignore the port, and the real admin may be open too
     serving.stop_on_signals()
     with ExitStack() as running:
@@ -52,10 +52,12 @@ def serve_demo(*, port: int, browse: bool) -> None:
         open_store()
         play_story()
         back_up()
-        embedding.load(download=False)
-        indexer.catch_up()
         link = sign_in_link(serving.address_of(listener))
         print(f"The demo is ready. Ctrl+C stops it and deletes it.\n  {link}", flush=True)
         if browse:
             open_in_browser(link)
+        if not embedding.load(download=False):
+            settings.SOLOPUP_EMBEDDING = "off"  # or the indexer would download the model
+        indexer.start()
+        running.callback(indexer.stop)
         serving.serve(listener)

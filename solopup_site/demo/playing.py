@@ -1,4 +1,4 @@
-"""Plays story.toml through the real pipeline. Only the language model's answers come from the script."""
+"""Plays story.toml through the real pipeline. The script stands in for the judges, so every run ends the same."""
 
 import json
 import tomllib
@@ -11,18 +11,19 @@ from django.utils import timezone
 
 from ledger.changes import latest_change
 from ledger.folders import describe_elsewhere
-from ledger.models import Conversation, Event
+from ledger.models import Conversation, Event, Source
 from ledger.sources import Message
 from memory.curating import pin_memory
 from memory.forgetting import forget_memory
 from memory.models import Memory
 from review.llm.answering import Answer
-from review.llm.calls import Route
+from review.llm.calls import Route, lease_call
+from review.llm.proposing import request_proposals
 from review.models import Check, ModelCall, Vote
-from review.tidying import raise_rivals
-from solopup_site.operations.capturing import finish_call, lease_for_host
+from review.tidying import QUESTIONS, _ask
+from solopup_site.operations.capturing import finish_call
 from solopup_site.operations.seat import Seat
-from solopup_site.operations.turns import flush, take_turn
+from solopup_site.operations.turns import take_turn
 
 ROUTE = Route("demo", "scripted-model")
 Line = dict[str, Any]
@@ -38,19 +39,21 @@ def play_story() -> None:
         for number, line in enumerate(scene["lines"]):
             _say(seat, line, began + timedelta(minutes=7 * number))
         _backdate(seat.open_conversation(), began, events_after=earlier)
-    raise_rivals(since=None)
 
 
 def _say(seat: Seat, line: Line, at: datetime) -> None:
-    take_turn(seat, Message(uuid4().hex, line["user"], at, line.get("assistant", "")))
-    flush(seat.session)
-    while call := lease_for_host(ROUTE.provider):
+    message = Message(uuid4().hex, line["user"], at, line.get("assistant", ""))
+    take_turn(seat, message)
+    request_proposals([Source.objects.get(message_id=message.id)], conversation=seat.open_conversation(), route=ROUTE)
+    while call := lease_call(ROUTE.provider):
         finish_call(call, _answer(call, line))
     for memory in Memory.objects.filter(current__said_at=at):
         if line.get("pin"):
             pin_memory(memory, pinned=True)
         if line.get("forget"):
             forget_memory(memory, actor="owner")
+        if "rivals" in line:
+            _ask(memory.value, Memory.objects.get(current__text__contains=line["rivals"]).value, QUESTIONS["replaces"])
 
 
 def _answer(call: ModelCall, line: Line) -> Answer:
