@@ -23,6 +23,7 @@ def fill(*, sources: int, memories: int) -> None:
     from memory.publishing import Entry, create_memories
     from review.checks import doubt
     from review.deciding import decide, submit
+    from review.llm.material import as_prompt
     from review.models import Check, ModelCall, Voter
     from review.proposals import propose
 
@@ -62,7 +63,7 @@ def fill(*, sources: int, memories: int) -> None:
             purpose="propose",
             state="answered",
             conversation=source.conversation,
-            prompt=source.assistant_before,
+            prompt=as_prompt(messages=[source.assistant_before]),
             input_tokens=900,
             created_at=source.said_at,
             deadline=now,
@@ -94,10 +95,11 @@ def measure(*, repeats: int) -> None:
         "one conversation": "ledger/conversation/9/",
         "sources": "ledger/source/",
         "sources, last page": f"ledger/source/?p={Source.objects.count() // 50}",
-        "sources, filtered": "ledger/source/?origin__exact=message",
+        "sources, filtered": "ledger/source/?in=3",
         "sources, searched": "ledger/source/?q=deploy+cache7",
         "model calls": "review/modelcall/",
         "audit trail": "ledger/event/",
+        "backups": "ledger/backup/",
     }
     print("| Page | Median ms | CPU ms | Queries |\n|---|--:|--:|--:|")
     for name, address in pages.items():

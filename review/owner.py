@@ -6,7 +6,7 @@ from ledger.changes import record, writing
 from ledger.errors import Refused
 from ledger.models import Project
 from ledger.sources import safe_text, store_owner_words
-from memory.curating import fold_memory, require_current
+from memory.curating import fold_memory, mark_private, require_current
 from memory.meaning import spell_terms
 from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span
 from review.deciding import Status, claim, close, decide, is_stale, publish, submit
@@ -58,6 +58,15 @@ def reject(candidate: Candidate) -> bool:
     return True
 
 
+def reopen(candidate: Candidate) -> bool:
+    """Take back the owner's own rejection, which one wrong key can cause."""
+    with writing():
+        if not claim(candidate, Status.REJECTED) or candidate.decided_by != Voter.OWNER:
+            return False
+        close(candidate, Status.PENDING, "reopened", by=Voter.OWNER)
+    return True
+
+
 def amend(candidate: Candidate, **changes: Any) -> bool:
     """Approve with changes, as a new candidate: any field of a statement, or `replaces` (None keeps both)."""
     with writing():
@@ -89,7 +98,11 @@ def amend(candidate: Candidate, **changes: Any) -> bool:
 def add_memory(text: str, *, project: Project | None, kind: str = Kind.PREFERENCE, **fields: Any) -> Memory:
     """The owner's own words, for a project or, with None, for the global store."""
     scope = Scope.PROJECT if project else Scope.GLOBAL
-    return _publish_as_owner(text, [], project=project, scope=scope, kind=kind, origin=Origin.OWNER, **fields).memory
+    with writing():
+        added = _publish_as_owner(text, [], project=project, scope=scope, kind=kind, origin=Origin.OWNER, **fields)
+        if fields.get("private"):  # the same words may have been remembered already
+            mark_private(added.memory, private=True)
+    return added.memory
 
 
 def revise(current: Revision, text: str, **fields: Any) -> Memory:

@@ -23,7 +23,7 @@ from solopup_site.admin.evidence import with_review
 from solopup_site.admin.forms import AmendForm
 from solopup_site.admin.phrases import translate
 from solopup_site.admin.privacy import is_revealed
-from solopup_site.admin.section import Section, go_back, submit, to_id
+from solopup_site.admin.section import ProjectFilter, Section, go_back, submit, to_id
 
 MOST_REPLACEABLE = 6
 
@@ -45,10 +45,10 @@ class StatusFilter(admin.SimpleListFilter):
 
 class InboxSection(Section):
     change_list_template = "admin/inbox/list.html"
-    list_filter = [StatusFilter, "project"]
+    list_filter = [StatusFilter, ProjectFilter]
     list_per_page = 20
     pages = ["detail", "edit"]
-    buttons = ["approve", "reject", "keep_both", "rescope"]
+    buttons = ["approve", "reject", "keep_both", "rescope", "reopen"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return with_review(Candidate.objects.all())
@@ -71,6 +71,9 @@ class InboxSection(Section):
     def rescope(self, request: HttpRequest, candidate: Candidate) -> str:
         scope = Scope.PROJECT if candidate.scope == Scope.GLOBAL else Scope.GLOBAL
         return _("Remembered.") if owner.amend(candidate, scope=scope) else _settled()
+
+    def reopen(self, request: HttpRequest, candidate: Candidate) -> str:
+        return _("It is back in the inbox.") if owner.reopen(candidate) else _settled()
 
     def edit(self, request: HttpRequest, candidate: Any) -> HttpResponse:
         if candidate.status != Status.PENDING:

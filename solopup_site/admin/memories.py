@@ -3,19 +3,16 @@
 from itertools import zip_longest
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from ledger.errors import Refused
-from ledger.models import Project
 from memory import curating
 from memory.beliefs import belief_states
 from memory.forgetting import bring_back_memory, forget_memory
 from memory.models import Memory, Revision, Showing
-from memory.recall.search import rank
 from review import owner
 from review.deciding import Status
 from review.models import Candidate
@@ -23,28 +20,20 @@ from solopup_site.admin.erasure import Erasable
 from solopup_site.admin.evidence import in_context
 from solopup_site.admin.forms import AddForm, MoveForm, ReviseForm
 from solopup_site.admin.privacy import flag_candidates, is_revealed
-from solopup_site.admin.section import MOST_RANKED, in_order, submit, to_id
+from solopup_site.admin.section import ProjectFilter, in_order, search_index, submit, to_id
 
 MOST_SHOWINGS = 10
 MOST_REVISIONS = 50
 
 
-class ProjectFilter(admin.SimpleListFilter):
-    title = gettext_lazy("applies to")
-    parameter_name = "in"
-
+class ScopeFilter(ProjectFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
-        return [("global", _("All projects")), *Project.objects.order_by("name").values_list("pk", "name")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if not (value := self.value()):
-            return queryset
-        return queryset.filter(project=to_id(value) if value != "global" else None)
+        return [("global", _("Global only")), *super().lookups(request, model_admin)]
 
 
 class MemorySection(Erasable):
     change_list_template = "admin/memories/list.html"
-    list_filter = [ProjectFilter, "current__kind", "state", "private", "pinned"]
+    list_filter = [ScopeFilter, "current__kind", "state", "private", "pinned"]
     search_fields = ["current__text"]
     ordering = ["-current_id"]
     pages = ["detail", "revise", "erase"]
@@ -60,11 +49,7 @@ class MemorySection(Erasable):
         """Ranked hits first, then whatever else holds the words: the index knows only what is in force."""
         if not (query := search_term.strip()):
             return queryset, False
-        project_id, private = to_id(request.GET.get("in", "")) or None, is_revealed(request)
-        everywhere = "in" not in request.GET
-        found = rank(
-            project_id=project_id, everywhere=everywhere, query=query, limit=MOST_RANKED, include_private=private
-        )
+        found = search_index(request, query, view="current", private=(private := is_revealed(request)))
         memory_ids = dict(Memory.objects.filter(current__in=found).values_list("current", "pk"))
         ids = [memory_ids[pk] for pk in found if pk in memory_ids]
         rows = queryset.filter(Q(pk__in=ids) | Q(current__text__icontains=query) | Q(uid=query))
@@ -95,8 +80,6 @@ class MemorySection(Erasable):
 
         def save(values: dict[str, Any]) -> str:
             memory = owner.add_memory(**values)
-            if values["private"]:  # the same words may have been remembered already
-                curating.mark_private(memory, private=True)
             messages.success(request, _("Remembered."))
             return self.url("detail", memory.pk)
 
@@ -133,8 +116,11 @@ class MemorySection(Erasable):
         return _("The earlier value is back in force.")
 
     def undo(self, request: HttpRequest, memory: Memory) -> str:
-        undone = curating.undo_revision(_posted_revision(request, memory))
-        return _("Undone.") if undone else _("That was already undone or changed.")
+        if not curating.undo_revision(_posted_revision(request, memory)):
+            return _("That was already undone or changed.")
+        if memory.revisions.count() > 1:
+            return _("The earlier value is back in force.")
+        return _("Forgotten. You can bring it back.")
 
     def forget(self, request: HttpRequest, memory: Memory) -> str:
         forget_memory(memory, actor="owner")

@@ -4,9 +4,12 @@ Services write English, because agents and logs read them too and reasons are st
 """
 
 import re
+from collections.abc import Mapping
 
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
+
+from review.models import Check, Vote
 
 LONGEST_TRANSLATED = 2000
 
@@ -20,6 +23,7 @@ SENTENCES = [
     gettext_noop("Only a call that failed can be tried again."),
     gettext_noop("That is already the current value."),
     gettext_noop("That memory has been forgotten."),
+    gettext_noop("That memory is no longer there."),
     gettext_noop("The memory has changed since this was proposed. Choose again what it replaces."),
     gettext_noop("These words were forgotten or erased."),
     gettext_noop("This memory has changed in the meantime. Look at it again."),
@@ -39,6 +43,7 @@ SENTENCES = [
     gettext_noop('The cited words do not name "%s".'),
     gettext_noop("The expiry is not in the user's words."),
     gettext_noop("The limit %s is not in the user's words."),
+    gettext_noop("The quote is not word for word in the user's latest messages."),
     gettext_noop("The same term is both a condition and an exception."),
     gettext_noop("The statement affirms something that the cited words deny."),
     gettext_noop("The statement affirms something that the earlier memory denies."),
@@ -71,6 +76,7 @@ REASONS = {
     "proposed-again": _("It was proposed again later."),
     "rejected-before": _("You rejected the same words before."),
     "rejected-by-owner": _("You rejected it."),
+    "reopened": _("You took back your rejection."),
     "review-uncertain": _("The review was not sure."),
     "target-changed": _("The memory that it replaces has changed."),
     "validation-unavailable": _("No model was there to settle a doubt."),
@@ -81,6 +87,7 @@ ACTIONS = {
     "confirm": _("said again"),
     "duplicate": _("already known"),
     "erase": _("erased"),
+    "erase-part": _("partly erased"),
     "expire": _("expired"),
     "fold": _("joined with another"),
     "forget": _("forgotten"),
@@ -99,7 +106,9 @@ ACTIONS = {
     "publish": _("remembered"),
     "recorded": _("recorded"),
     "rejected": _("rejected"),
+    "relate": _("report linked"),
     "rename": _("renamed"),
+    "repair": _("repaired"),
     "restore": _("restored"),
     "retry": _("tried again"),
     "revise": _("revised"),
@@ -124,6 +133,7 @@ SUBJECTS = {
     "conversation": _("conversation"),
     "project": _("project"),
     "modelcall": _("model call"),
+    "store": _("store"),
 }
 BELIEFS = {
     "challenged": _("challenged by a report"),
@@ -138,7 +148,27 @@ TRACES = {
     "sourcesRemoved": _("Whole sources"),
     "values": _("Current and past values"),
 }
-CODES = {"reason": REASONS, "action": ACTIONS, "actor": ACTORS, "subject": SUBJECTS, "belief": BELIEFS, "trace": TRACES}
+QUESTIONS = {
+    "applicability": _("Are its conditions, exceptions and expiry the ones you gave?"),
+    "attribution": _("Are these your own words, or words that you agreed to?"),
+    "durability": _("Was it meant to last beyond the task at hand?"),
+    "meaning": _("Is it kept as what it was: a rule, a decision, a guess?"),
+    "scope": _("Is it for this project or for all, as you meant it?"),
+    "transition": _("Does it replace the right memory, and only that?"),
+    "wording": _("Does it add nothing to what you said?"),
+}
+CODES: dict[str, Mapping[str, object]] = {
+    "action": ACTIONS,
+    "actor": ACTORS,
+    "belief": BELIEFS,
+    "question": QUESTIONS,
+    "reason": REASONS,
+    "subject": SUBJECTS,
+    "trace": TRACES,
+    # A page has hundreds of verdicts, and `get_name_display` translates every choice each time.
+    "check": dict(Check.choices),
+    "vote": dict(Vote.choices),
+}
 
 _PATTERNS = {
     sentence: re.compile(re.escape(sentence).replace("%s", "(.{1,200})" if sentence.endswith("%s") else "(.{1,200}?)"))

@@ -15,13 +15,12 @@ from django.views.decorators.http import require_POST
 from ledger.errors import Refused
 from ledger.models import Backup, Conversation, Source
 from memory.models import Citation
-from memory.recall.search import rank
 from review.llm.answering import retry_call
 from review.models import ModelCall
 from solopup_site.admin.erasure import Erasable
 from solopup_site.admin.phrases import SUBJECTS
 from solopup_site.admin.privacy import flag_calls, flag_candidates, flag_sources, is_revealed
-from solopup_site.admin.section import MOST_RANKED, Section, count_related, in_order, to_id
+from solopup_site.admin.section import ProjectFilter, Section, count_related, in_order, search_index
 from solopup_site.operations.backing_up import back_up, reverify
 
 
@@ -52,7 +51,7 @@ class ConversationSection(Erasable):
 
 class SourceSection(Erasable):
     change_list_template = "admin/records/sources.html"
-    list_filter = ["project", "origin"]
+    list_filter = [ProjectFilter]
     search_fields = ["text"]
     pages = ["detail", "erase"]
 
@@ -62,15 +61,7 @@ class SourceSection(Erasable):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> tuple[Any, bool]:
         if not search_term.strip():
             return queryset, False
-        project_id = to_id(request.GET.get("project__id__exact", "")) or None
-        ids = rank(
-            project_id=project_id,
-            everywhere=not project_id,
-            query=search_term,
-            view="sources",
-            limit=MOST_RANKED,
-            include_private=(private := is_revealed(request)),
-        )
+        ids = search_index(request, search_term, view="sources", private=(private := is_revealed(request)))
         found = queryset.filter(pk__in=ids)
         return in_order(found if private else found.filter(sensitive=False), ids), False
 

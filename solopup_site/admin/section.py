@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ObjectDoesNotExist
-from django.db.models import Case, Count, Model, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Count, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
@@ -14,8 +14,11 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from ledger.errors import Refused
+from ledger.models import Project
+from memory.recall.search import rank
 from solopup_site.admin.phrases import translate
 
 MOST_RANKED = 200
@@ -26,21 +29,13 @@ class Section(admin.ModelAdmin):  # type: ignore[type-arg]
     pages: Sequence[str] = ()  # returns a response; "detail" is served at <id>/
     buttons: Sequence[str] = ()  # POST only; returns what to tell the owner
 
+    actions = None
     list_display = ["pk"]  # the templates lay out the rows
     list_per_page = 50
     list_max_show_all = 0
     ordering = ["-id"]
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
 
     def get_urls(self) -> list[URLPattern]:
         urls = [self.route("", self.changelist_view, "list")]
@@ -75,6 +70,30 @@ class Section(admin.ModelAdmin):  # type: ignore[type-arg]
             return go_back(request, self.url("list"))
 
         return view
+
+
+class ProjectFilter(admin.SimpleListFilter):
+    title = gettext_lazy("project")
+    parameter_name = "in"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+        return list(Project.objects.order_by("name").values_list("pk", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(project=to_id(value) or None) if (value := self.value()) else queryset
+
+
+def search_index(request: HttpRequest, query: str, *, view: str, private: bool) -> list[int]:
+    """Our own ranking, within the project that the list is filtered to."""
+    within = request.GET.get(ProjectFilter.parameter_name, "")
+    return rank(
+        project_id=to_id(within) or None,
+        everywhere=not within,
+        query=query,
+        view=view,
+        limit=MOST_RANKED,
+        include_private=private,
+    )
 
 
 def go_back(request: HttpRequest, otherwise: str) -> HttpResponse:

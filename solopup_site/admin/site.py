@@ -112,7 +112,6 @@ def find_zone(request: HttpRequest) -> ZoneInfo:
 
 
 site = Site()
-site.disable_action("delete_selected")
 site.register(Candidate, inbox.InboxSection)
 site.register(Memory, memories.MemorySection)
 site.register(Project, projects.ProjectSection)

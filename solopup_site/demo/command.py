@@ -29,6 +29,12 @@ def serve_demo(*, port: int, browse: bool) -> None:
     django.setup()
 
     from django.conf import settings
+
+    settings.SOLOPUP_DEMO = True
+    settings.SESSION_COOKIE_NAME += "_demo"  # cookies ignore the port, and the real admin may be open too
+    # `solopup open` cannot find this store, so its one link has to last. Sesame reads these on import.
+    settings.SESAME_ONE_TIME, settings.SESAME_MAX_AGE = False, 24 * 3600
+
     from django.db import connections
 
     from ledger.errors import Refused
@@ -39,8 +45,6 @@ def serve_demo(*, port: int, browse: bool) -> None:
     from solopup_site.operations.backing_up import back_up
     from solopup_site.startup import open_store
 
-    settings.SOLOPUP_DEMO = True
-    settings.SESSION_COOKIE_NAME += "_demo"  # cookies ignore the port, and the real admin may be open too
     serving.stop_on_signals()
     with ExitStack() as running:
         running.callback(connections.close_all)

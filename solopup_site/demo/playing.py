@@ -20,7 +20,7 @@ from review.llm.answering import Answer
 from review.llm.calls import Route, lease_call
 from review.llm.proposing import request_proposals
 from review.models import Check, ModelCall, Vote
-from review.tidying import QUESTIONS, _ask
+from review.tidying import QUESTIONS, ask_owner
 from solopup_site.operations.capturing import finish_call
 from solopup_site.operations.seat import Seat
 from solopup_site.operations.turns import take_turn
@@ -53,7 +53,8 @@ def _say(seat: Seat, line: Line, at: datetime) -> None:
         if line.get("forget"):
             forget_memory(memory, actor="owner")
         if "rivals" in line:
-            _ask(memory.value, Memory.objects.get(current__text__contains=line["rivals"]).value, QUESTIONS["replaces"])
+            older = Memory.objects.get(current__text__contains=line["rivals"])
+            ask_owner(memory.value, older.value, QUESTIONS["replaces"])
 
 
 def _answer(call: ModelCall, line: Line) -> Answer:

@@ -1,15 +1,15 @@
 """Filters for the admin's templates. None of them makes markup: the templates do, and escape the text."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from difflib import SequenceMatcher
 from typing import Any
 
 from django import template
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from ledger.privacy import is_private
 from memory.meaning import Term, spell_terms
@@ -59,17 +59,24 @@ def number(value: int) -> str:
 
 @register.filter
 def ago(moment: datetime) -> str:
-    age = timezone.now() - moment
-    if abs(age) < timedelta(minutes=1):
+    """Not Django's `timesince`, whose Chinese for days is stilted."""
+    minutes = int((timezone.now() - moment).total_seconds() / 60)
+    hours, days = minutes // 60, minutes // (24 * 60)
+    if minutes == 0:
         return _("just now")
-    if timedelta() < age < timedelta(days=7):
-        return _("%(span)s ago") % {"span": timesince(moment, depth=1)}
+    if hours == 0:
+        return ngettext("%d minute ago", "%d minutes ago", minutes) % minutes
+    if days == 0:
+        return ngettext("%d hour ago", "%d hours ago", hours) % hours
+    if 0 < days < 7:
+        return ngettext("%d day ago", "%d days ago", days) % days
     return date_format(timezone.localtime(moment))
 
 
 @register.filter
 def in_check_order(candidate: Candidate) -> list[Verdict]:
-    return sorted(candidate.verdicts.all(), key=lambda verdict: Check.values.index(verdict.name))
+    order = Check.values
+    return sorted(candidate.verdicts.all(), key=lambda verdict: order.index(verdict.name))
 
 
 @register.filter

@@ -9,6 +9,8 @@ from memory.forgetting import forget_memory
 from memory.models import Memory
 from memory.queries import current_memories
 from review import owner
+from review.deciding import Status, close
+from review.models import Voter
 from review.proposals import in_words
 from review.queries import pending
 from tests.factories import ProjectFactory, make_memory
@@ -37,6 +39,18 @@ def test_rejected_words_do_not_return_to_the_inbox(project):
     owner.reject(make_pending("Use pnpm.", project))
     assert make_pending("use pnpm", project).reason == "rejected-before"
     assert not pending() and not texts(project)
+
+
+def test_only_the_owners_own_rejection_is_reopened(project):
+    candidate = make_pending("Use pnpm.", project)
+    close(candidate, Status.REJECTED, "candidate-rejected", by=Voter.MODEL)
+    assert not owner.reopen(candidate) and not pending()
+
+
+def test_adding_known_words_as_private_hides_the_memory_that_has_them(project):
+    known = make_memory("Use pnpm.", project)
+    assert owner.add_memory("Use pnpm.", project=project, private=True) == known
+    assert Memory.objects.get().private
 
 
 def test_an_edit_cites_the_message_and_the_edit(project):

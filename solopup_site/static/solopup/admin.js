@@ -27,7 +27,8 @@ document.addEventListener("change", ({ target }) => {
 });
 showSelection();
 
-// Keys act on the current candidate. After a decision, the one that took its place is current.
+// Keys act on the selection, or else on the current candidate.
+// After a decision, the one that took its place is current.
 const cards = all(".candidate");
 let current = 0;
 function moveTo(index, { focus = true } = {}) {
@@ -53,7 +54,8 @@ document.addEventListener("keydown", (event) => {
   if (typing || modified) return;
   const key = event.key.toLowerCase();
   if (key === "j" || key === "k") return moveTo(current + (key === "j" ? 1 : -1));
-  const control = (cards[current] ?? document).querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const keyed = `[data-key="${CSS.escape(key)}"]`;
+  const control = all(`[data-bulk]:enabled${keyed}`)[0] ?? (cards[current] ?? document).querySelector(keyed);
   if (!control || event.repeat) return;
   event.preventDefault();
   control.focus();

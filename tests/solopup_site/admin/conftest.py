@@ -10,10 +10,10 @@ from tests.factories import ProjectFactory
 class Browser(Client):
     """Returns the text of the page that each request ends on."""
 
-    def read(self, name, *rows, **query):
+    def read(self, name, /, *rows, **query):
         return self._text(self.get(self.address(name, *rows), query, follow=True))
 
-    def press(self, name, *rows, **data):
+    def press(self, name, /, *rows, **data):
         return self._text(self.post(self.address(name, *rows), data, follow=True))
 
     @staticmethod

@@ -41,6 +41,16 @@ def test_a_stale_tab_cannot_overturn_a_decision(site, agent):
     assert agent.texts() == ["Use pnpm."]
 
 
+def test_a_rejection_can_be_taken_back(site, agent):
+    candidate = make_pending("Use pnpm.", agent.project)
+    site.press("candidate_reject", candidate)
+    assert site.address("candidate_reopen", candidate) in site.read("candidate_list", status="rejected")
+    assert "You took back your rejection." in site.press("candidate_reopen", candidate)
+    site.press("candidate_approve", candidate)
+    assert "already decided" in site.press("candidate_reopen", candidate)
+    assert agent.texts() == ["Use pnpm."]
+
+
 def test_approving_for_all_projects(site, agent, outsider):
     site.press("candidate_rescope", make_pending("Use pnpm.", agent.project))
     assert outsider.texts() == ["Use pnpm."]
@@ -89,7 +99,7 @@ def test_add_revise_revert_and_undo(site, agent):
     assert agent.texts() == ["Use bun."]
     site.press("memory_revert", memory, revision=first.pk, seen=Memory.objects.get().current_id)
     assert agent.texts() == ["Use npm."]
-    site.press("memory_undo", memory, revision=Memory.objects.get().current_id)
+    assert "back in force" in site.press("memory_undo", memory, revision=Memory.objects.get().current_id)
     assert agent.texts() == ["Use bun."]
 
 
@@ -130,7 +140,9 @@ def test_search_is_ranked_follows_the_filters_and_finds_the_forgotten(site, agen
     assert find(q="approval to deploy staging")[0] == best
     assert find(q="deploy staging", **{"in": outsider.project.pk}) == [other]
     assert find(q="备份") == find(state__exact="forgotten") == [gone]
+    assert find(**{"in": "global"}) == []
     assert "needs approval" in site.read("source_list", q="deploy approval")
+    assert "needs approval" not in site.read("source_list", q="deploy approval", **{"in": outsider.project.pk})
 
 
 def test_the_preview_is_the_exact_briefing_and_records_nothing(site, agent):

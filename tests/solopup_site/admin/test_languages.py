@@ -40,7 +40,7 @@ def test_every_string_is_translated_and_compiled(tmp_path, monkeypatch, settings
 
 def test_the_services_still_say_the_sentences_that_are_looked_up():
     files = [file for package in PACKAGES for file in (ROOT / package).rglob("*.py") if file.parent.name != "admin"]
-    code = re.sub(r"\{[^{}\n]*\}", "%s", "".join(file.read_text(encoding="utf-8") for file in files))
+    code = re.sub(r'\{[^{}"\n]*\}', "%s", "".join(file.read_text(encoding="utf-8") for file in files))
     assert [sentence for sentence in phrases.SENTENCES if sentence not in code] == []
 
 
@@ -53,7 +53,7 @@ def test_known_sentences_are_translated_with_their_words_kept():
 @pytest.mark.parametrize(
     ("language", "words"),
     [
-        ("zh-CN", ["收件箱", "不确定这是否要长期保留"]),
+        ("zh-CN", ["收件箱", "不确定这是否要长期保留", "<summary>项目"]),
         ("zh-TW", ["收件匣", "不確定這是否要長期保留"]),
         ("fr", ["Inbox"]),
     ],

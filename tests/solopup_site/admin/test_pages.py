@@ -15,10 +15,12 @@ from memory.models import Memory
 from memory.publishing import revise_memory
 from review import owner
 from review.llm.calls import Route, create_call
+from review.llm.material import as_prompt
 from review.models import Candidate, ModelCall, Verdict
 from review.proposals import in_words
 from solopup_site.admin import privacy
 from solopup_site.admin.site import site as admin_site
+from solopup_site.templatetags.solopup import ago
 from tests.factories import ProjectFactory, SourceFactory, make_entry, make_memory
 from tests.inbox import make_pending, make_rivalry
 
@@ -44,7 +46,7 @@ def fill(words, project, *, private=False):
     call = create_call(
         purpose="review",
         route=Route("", "model"),
-        prompt=text(),
+        prompt=as_prompt(messages=[text()]),
         sources=[waiting.quotes.get().source],
         candidates=[waiting],
         conversation=waiting.conversation,
@@ -60,7 +62,7 @@ def read_everything(site, *, query):
     for model, section in admin_site._registry.items():
         name = model._meta.model_name
         pages[name] = site.read(f"{name}_list")
-        pages[f"{name} search"] = site.read(f"{name}_list", q=query).replace(f'value="{query}"', "")
+        pages[f"{name} search"] = site.read(f"{name}_list", q=query)
         for row in model.objects.all():
             pages |= {f"{name} {row.pk} {page}": site.read(f"{name}_{page}", row) for page in section.pages}
     return pages
@@ -68,7 +70,8 @@ def read_everything(site, *, query):
 
 def test_private_text_is_on_no_page_until_asked_for(site, project, monkeypatch):
     fill("zanzibar", project, private=True)
-    assert [name for name, page in read_everything(site, query="zanzibar").items() if "zanzibar" in page] == []
+    # A page repeats its query, which the capitals tell apart from the stored text.
+    assert [name for name, page in read_everything(site, query="ZANZIBAR").items() if "zanzibar" in page] == []
     site.press("private_text", show="")
     for name in "index", "memory_list", "candidate_list", "source_list", "conversation_list", "modelcall_list":
         assert "zanzibar" in site.read(name), name
@@ -121,9 +124,7 @@ def test_a_list_takes_no_more_queries_as_it_grows(site, name, queries):
     assert counts[0] == counts[1] <= queries
 
 
-@pytest.mark.parametrize(
-    "query", [{"p": "9"}, {"p": "x"}, {"in": "9" * 30}, {"q": "a\0b"}, {"project__id__exact": "x"}, {"o": "1"}]
-)
+@pytest.mark.parametrize("query", [{"p": "9"}, {"p": "x"}, {"in": "9" * 30}, {"q": "a\0b"}, {"in": "x"}, {"o": "1"}])
 def test_a_mangled_address_still_gives_a_list(site, project, query):
     make_pending("Use pnpm.", project)
     for name in "memory_list", "source_list", "candidate_list":
@@ -133,6 +134,19 @@ def test_a_mangled_address_still_gives_a_list(site, project, query):
 @pytest.mark.parametrize("model", [Memory, Candidate, Project, Source, Conversation, ModelCall])
 def test_a_row_that_is_gone_is_explained(site, model):
     assert "no longer here" in site.read(f"{model._meta.model_name}_detail", model(pk=404))
+
+
+@pytest.mark.parametrize(
+    ("minutes", "said"), [(0, "just now"), (1, "1 minute ago"), (150, "2 hours ago"), (4400, "3 days ago")]
+)
+def test_recent_times_are_relative(minutes, said):
+    assert ago(timezone.now() - timedelta(minutes=minutes)) == said
+
+
+@pytest.mark.parametrize("days", [-1, 8])
+def test_other_times_are_dates(days):
+    moment = timezone.localtime() - timedelta(days=days)
+    assert ago(moment).endswith(str(moment.year))
 
 
 def test_an_empty_store_shows_the_next_step(site):
