@@ -49,10 +49,10 @@ _CONDITION = either(r"""
     (?:sick|medical|maternity|paternity) leave|off sick|hospitali[sz]ed
     in (?:the )?(?:hospital|icu|rehab|remission|therapy)
     chemo(?:therapy)?|radiotherapy|dialysis|biopsy|colonoscopy
-    \w{3,12}ectomy|(?:hip|knee) replacement|physio(?:therapy)?
+    \w{3,12}ectomy|(?:hip|knee|eye|heart) (?:replacement|op)|physio(?:therapy)?
     (?:having|had|has|after|from|for) (?:\w+ )?surgery|psychotherapy|psychiatrist|therapist|tested positive
     (?:doctor'?s?|dentist|dental|medical|hospital|therapy) (?:appointment|session)s?
-    heart murmur|ehlers-danlos|hospice|postpartum|wisdom teeth|root canal|a1c|quit (?:drinking|smoking)
+    (?:raynaud|m[eé]ni[eè]re|sj[oö]gren|addison|cushing|huntington|hodgkin)'?s|stoma|heart murmur|ehlers-danlos|hospice|postpartum|wisdom teeth|root canal|a1c|quit (?:drinking|smoking)
     [a-z]{2,9}(?:azepam|oxetine|pril|sartan|olol|cillin|mycin|prazole|triptan|glutide|[iu]mab)|keppra|lamotrigine
     insulin|metformin|ozempic|wegovy|statins?|warfarin|lisinopril|levothyroxine|prednisone|epi-?pen|inhaler|hrt
     antidepressants?|ssris?|sertraline|zoloft|prozac|fluoxetine|lexapro|escitalopram|wellbutrin|bupropion|xanax
@@ -74,7 +74,7 @@ _ZH_CONDITION = either("""
     听力(?:不好|障碍|受损|下降)|助听器|轮椅|残疾|残障|身心障碍|(?<![超通经跳不绕越])过敏(?![感捷])|不耐受|乳糜泻
     怀孕|有孕|孕期|备孕|孕[早中晚]期|预产期|产检|(?<![物主])流产(?![品生])|堕胎|试管婴儿|不孕|哺乳期
     坐月子|[产病]假|(?<![产发])生病(?![毒变])|(?<![挡记])住院|(?<![支退导])出院
-    [化放]疗|透析|洗肾|(?:做|动)了?个?手术(?!室)|开刀|复诊|回诊|看病|看医生|心理(?:咨询|咨商|治疗|医生)|精神科|身心科
+    [化放]疗|透析|洗肾|(?:做|动)[了过]?个?(?:(?![个的])[\u3400-\u9fff]){0,3}手术(?!室)|开刀|复诊|回诊|看病|看医生|心理(?:咨询|咨商|治疗|医生)|精神科|身心科
     康复治疗|心脏支架|[起长出]了?疹子|褪黑素|戒烟|摔[断伤]|扭伤|拔牙|[左右]耳(?:听不|失聪)
     胰岛素|二甲双胍|优甲乐|舍曲林|氟西汀|百忧解|专注达|华法林|他汀|(?:降压|降糖|安眠|避孕|止痛)药
     离婚|离异|丧偶|(?<![部充])分居(?![中然])|(?<![找画输导])出轨(?![迹道])|外遇|婚外情
@@ -98,7 +98,7 @@ _AILMENT = either(r"""
 """)
 _ZH_BODY = "(?:[腰胃腿肝肾肺牙背]|膝盖|心脏|眼睛|[视听]力|耳朵|身体|颈椎|手腕|肩膀|睡眠)"
 _ZH_AILMENT = either(rf"""
-    (?![毛弊通语])[\u3400-\u9fff]{{0,5}}?(?<![毛弊通语延诟])[病症](?![毒例历结下人房区床])|发烧|感冒
+    (?![毛弊通语])[\u3400-\u9fff]{{0,5}}?(?<![毛弊通语延诟])[病症](?![毒例历结下人房区床])|发烧|感冒|桥本
     新冠|阳了|焦虑|受伤|手术|医院(?![信的里]|工作|上班)|体检|结节|囊肿|息肉
     [吃服停][\u3400-\u9fff]{{0,4}}药|血[压糖脂型]|不能吃|社恐
     {_ZH_BODY}(?:一直|有点|很)?(?:不太?好|不舒服|[疼痛差]|做过|装了|有问题)
@@ -186,7 +186,8 @@ PERSONAL = compile_phrases(
     (?:my|our) (?:anniversary with|wedding|marriage|honeymoon|break-?up|sex life|love life){_NO_PRODUCT}
     (?:i'm|i am|(?:user|he|she) is|(?:identif\w+|came out) as|^as) (?:an? )?{_AGE}?{_IDENTITY}(?![\w-]| of\b)
     (?:my|user's) (?:gender|pronouns|sexual orientation|sexuality){_NO_PRODUCT}
-    i'm \d\d ?[fm]|she/her|he/him|they/them|^(?:gender|sex): ?{_IDENTITY}
+    i'm \d\d ?[fm]|she/(?:her|they)|he/(?:him|they)|they/(?:them|s?he)|i (?:use|go by) \w+/\w+ pronouns
+    ^(?:gender|sex): ?{_IDENTITY}
     (?:my|his|her) (?:{_NEAR}'s )?(?:birthday|bday|birth ?date|date of birth|dob){_NO_PRODUCT}
     (?:birthday|birth ?date|date of birth|dob)(?: is| falls|:) {_DATE}
     (?:{_PERSON}(?:'s)? (?:was )?|^|(?<=, ))born {_DATE}
@@ -207,8 +208,10 @@ PERSONAL = compile_phrases(
     我喜欢[男女][生人]|[\d一二三四五六七八九十] ?[号日]? ?生日(?!当天)|加我的?(?:微信| ?line| ?qq)|我的?.?.?卡的?尾号
     本人[男女]|性别[是为:]? ?[男女](?![/或和女])|我的?(?:性别|性取向|性向)|作为一?[个名位]?[男女][性生]{_ZH_NO_PRODUCT}
     (?!用户){_ZH_PERSON}的?(?:[农阳阴公]历)?(?:生日|出生日期){_ZH_NO_PRODUCT}
+    [农阴阳]历[\d一二三四五六七八九十正腊冬初廿月日号 ]{{3,10}}出?生(?![成产效])
+    我是 ?\d{{2,4}} ?年 ?\d\d? ?月 ?\d\d? ?[号日]的(?![\w ])
     (?:生日|出生日期|出生年月)[是为在:]? ?(?:[农阳阴公]历|[\d一二三四五六七八九十正腊]+ ?[年月./-])
-    {_ZH_PERSON}是? ?(?:[\d一二三四五六七八九十零〇年月日号 ]{{3,16}}出?生(?![成产效])|出?生于)|出生于 ?\d
+    {_ZH_PERSON}是? ?(?:[\d一二三四五六七八九十零〇正腊初廿年月日号 ]{{3,16}}出?生(?![成产效])|出?生于)|出生于 ?\d
     (?:[我他她]|本人)的?(?:{_ZH_NEAR}的?)?(?:私人|个人)?{_ZH_CONTACT}{_ZH_NO_PRODUCT}
     我的?(?:微信|[私个]人邮箱| ?qq| ?line)(?: ?id)? ?[是:]|(?:家庭|居住)[住地]址[是为:]
     (?:我|^用户)(?:家|现在|目前)?(?:住在?|家在)[^,。]{{0,20}}(?:[路街巷弄]|小区|[号栋室楼]|公寓|花园)

@@ -15,6 +15,10 @@ I turn 40 next Tuesday
 I'm a woman
 I am non-binary
 my pronouns are they/them
+I use she/they pronouns
+农历三月初八生的
+我下个月要做膝盖手术
+I have Raynaud's
 我是女生
 本人男
 I have type 2 diabetes
@@ -106,6 +110,8 @@ I'm turning 30 on Monday
 加我微信 abc_123
 """
 PUBLIC = """
+我们做骨科手术导航软件
+农历正月初一生效
 Add a birthday column to the users table
 The birthday field is optional
 Store the user's date of birth as ISO 8601
