@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from ledger.changes import writing
 from ledger.errors import Refused
 from ledger.models import Conversation, Project, Source
 from ledger.sources import latest_is_withheld, safe_text
 from memory.meaning import IN_WORDS, Term
-from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span
+from memory.models import Citation, Kind, Memory, Mode, Origin, Revision, Scope, Span
 from memory.queries import current_memories, pick_memory
 from review.checks import Ballots, find_objections, shared_terms, veto
 from review.deciding import Status, decide, submit
@@ -133,7 +133,11 @@ def _bind(
     sources = conversation.sources.filter(project=project, origin=Source.Origin.MESSAGE).exclude(text="")
     if old:  # the words that set the old value cannot be what changes it
         sources = sources.exclude(citations__revision=old)
-    messages = list(sources.order_by("-id")[:LATEST_MESSAGES])
+    # Nor can words that have been overruled since: a change back rests on the words that ask for it.
+    overruled = Citation.objects.filter(source__conversation=conversation, inherited=False).exclude(
+        revision__memory__current=F("revision")
+    )
+    messages = list(sources.exclude(pk__in=overruled.values("source")).order_by("-id")[:LATEST_MESSAGES])
     if not messages:
         return [], ""
     if request.quote:

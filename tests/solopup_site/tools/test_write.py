@@ -3,6 +3,7 @@ import pytest
 from ledger.models import Source
 from memory.models import Memory
 from review.models import Candidate, Check
+from tests.agent import MODEL
 from tests.factories import make_memory
 
 RULE = "这个项目用 pnpm，legacy 目录除外"
@@ -184,3 +185,13 @@ def test_a_change_to_an_imported_rule_holds_even_if_the_hosts_clock_runs_behind(
     uid = make_memory("The request timeout is 5 seconds.", agent.project, origin="import").uid
     agent.remember("The request timeout is 30 seconds.", at="2026-01-01T09:00:00Z", supersedes=uid)
     assert agent.texts() == ["The request timeout is 30 seconds."]
+
+
+def test_a_change_back_rests_on_the_words_that_ask_for_it(agent):
+    memory = agent.remember("Deploys go out on Tuesdays")
+    agent.remember("Move deploys to Thursdays", supersedes=memory)
+    agent.hear("Move deploys back to Tuesdays")
+    agent.model = MODEL
+    waiting = agent.write("Deploys go out on Tuesdays", supersedes=memory)
+    quotes = Candidate.objects.get(uid=waiting["candidateId"]).quotes.filter(inherited=False)
+    assert [cited.quote for cited in quotes] == ["Move deploys back to Tuesdays"]
