@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ledger.models import Event
 from memory.meaning import Term
 from memory.models import Memory, Revision
 from memory.queries import current_memories, in_force, visible_revisions, with_evidence
@@ -36,7 +37,7 @@ class Reach(NamedTuple):
 
 
 class Memories(Corpus[Stated]):
-    """Revisions never change, so the index only gains and loses them. Who sees which is the database's answer."""
+    """Only an erasure changes a revision; otherwise the index gains and loses them. The database says who sees which."""
 
     subject, owner = "memory", "revision"
 
@@ -49,7 +50,10 @@ class Memories(Corpus[Stated]):
         if changed == []:
             return ()
         self._kept = {}
-        return sorted(set(_searchable().values_list("id", flat=True)) ^ self.index.documents.keys())
+        erased = Event.objects.filter(subject=self.subject, action="erase-part").values("row")
+        blanked, named = _searchable().filter(memory__in=erased).values_list("id", "memory"), set(changed or ())
+        gained_or_lost = set(_searchable().values_list("id", flat=True)) ^ self.index.documents.keys()
+        return sorted(gained_or_lost | {key for key, memory in blanked if memory in named})
 
     def read(self, keys: list[int]) -> Iterator[Document[Stated]]:
         zone = timezone.get_default_timezone()

@@ -14,6 +14,7 @@ from memory.recall.models import Vector
 from memory.recall.search import rank
 from memory.recall.vectors import drop_vectors
 from tests.factories import SourceFactory, make_memory
+from tests.keeping import erase as erase_memory
 
 
 @pytest.fixture
@@ -101,3 +102,17 @@ def test_a_forgotten_memory_is_not_found_by_meaning_even_after_a_restart(project
         for view in "current", "history", "sources":
             assert rank(project_id=project.pk, query="peanut allergy", view=view) == []
         indexer.reset()
+
+
+def test_words_erased_from_a_memory_that_stays_leave_the_index_and_its_vector(project, use_model):
+    use_model("A")
+    erased, stays = (make_memory(f"Sign with the zorblax key{more}", project) for more in ("", ", then squash"))
+    indexer.catch_up()
+    before = Vector.objects.get(revision=stays.current_id).data
+
+    erase_memory(erased)
+
+    assert rank(project_id=project.pk, query="zorblax", view="history", mode="exact") == []
+    assert rank(project_id=project.pk, query="squash") == [stays.current_id]
+    indexer.catch_up()
+    assert Vector.objects.get(revision=stays.current_id).data != before
