@@ -17,6 +17,7 @@ class Doc(TypedDict):
 class Question(TypedDict):
     query: str
     relevant: list[str]
+    family: str  # ours are task, word and keyword; none for a message that needs no memory; absent for a search in vain
 
 
 class Store(TypedDict):

@@ -83,3 +83,12 @@ def test_private_memories_and_other_projects_never_reach_a_briefing(project):
     make_memory("The safe is behind the painting", project, private=True)
     make_memory("The safe is under the stairs", ProjectFactory())
     assert choose(project, "Where is the safe?") == []
+
+
+def test_a_small_store_is_not_listed_whole_after_the_one_match(store, model):
+    project, wanted = ProjectFactory(), "Deploys go out on Thursdays"
+    for text in wanted, "Write commit messages in English", "邮件模板里不要用感叹号", "老客户续费一律打八折":
+        make_memory(text, project)
+    indexer.catch_up()
+    for query in "deploy", "when do we release", "哪天部署":
+        assert find(project, query) == [wanted]
