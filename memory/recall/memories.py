@@ -37,7 +37,7 @@ class Reach(NamedTuple):
 
 
 class Memories(Corpus[Stated]):
-    """Only an erasure changes a revision; otherwise the index gains and loses them. The database says who sees which."""
+    """Only an erasure changes a revision; else the index gains and loses them. The database says who sees which."""
 
     subject, owner = "memory", "revision"
 
