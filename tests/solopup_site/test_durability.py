@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import threading
 import time
 from collections import Counter
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import httpx
+import pytest
 from django.db import connection, connections
 
 from memory.models import Memory
@@ -16,56 +18,67 @@ from memory.publishing import revise_memory
 from solopup_site.operations.verifying import check_store
 from tests.agent import MODEL
 from tests.factories import ProjectFactory, make_entry, make_memory
-from tests.service import Service, sqlite_only
+from tests.reviving import Reviving
+from tests.service import sqlite_only
 
 KILLS = int(os.environ.get("SOLOPUP_TEST_KILLS", "3"))  # benchmarks/durability.py asks for 200
 WRITERS = 8
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="forks")
 def test_every_acknowledged_write_is_there_once_after_kills(tmp_path):
-    chance, stopping = random.Random(5), threading.Event()
+    chance, up, stopping = random.Random(5), threading.Event(), threading.Event()
+    acknowledged, cut_off = [], []
 
-    def persist(request):
+    def persist(request, *arguments, **options):
         """Like a host, repeat a request with the same ids until it is answered."""
-        while True:
+        while up.wait(120):
             try:
-                return request()
-            except httpx.TransportError:
-                time.sleep(0.05)
+                return request(*arguments, **options)
+            except httpx.TransportError as error:
+                cut_off.append(error)
+                assert service.process.poll() is None, service.log.read_text()
+        raise TimeoutError
 
     def write(agent, name):
-        saved = []
         for number in count():
             text, key = f"Service {name}-{number} listens on port {number + 1000}", f"{name}-{number}"
-            persist(lambda: agent.hear(f"Remember: {text}", id=key))  # noqa: B023
-            assert persist(lambda: agent.write(text, call=key))["status"] == "recorded"  # noqa: B023
-            saved.append((text, key))
+            persist(agent.hear, f"Remember: {text}", id=key)
+            assert persist(agent.write, text, call=key)["status"] == "recorded"
+            acknowledged.append((text, key))
             if stopping.is_set():
-                return saved
+                return
 
-    with Service(tmp_path / "home") as service, ThreadPoolExecutor(WRITERS) as pool:
+    with Reviving(tmp_path / "home") as service, ThreadPoolExecutor(WRITERS) as pool:
         # A model call stays open throughout, and must hold nobody up.
         waiting = service.agent(tmp_path / "slow", model=MODEL)
         waiting.capture("From now on, always write commit messages in English.")
         assert waiting.post("/calls/lease", provider=MODEL["provider"])["calls"]
-        agents = [service.agent(tmp_path / f"project-{number % 4}") for number in range(WRITERS)]
+        agents = [service.agent(tmp_path / f"project-{number}") for number in range(WRITERS)]
         writers = [pool.submit(write, agent, f"w{number}") for number, agent in enumerate(agents)]
+        up.set()
         try:
-            for _ in range(KILLS):
-                time.sleep(chance.uniform(0.05, 1.5))
+            for kills in range(1, KILLS + 1):
+                # However slow the machine, each kill comes while writes are going through.
+                before = len(acknowledged)
+                service.wait_for(lambda n=before: len(acknowledged) > n or any(w.done() for w in writers))
+                time.sleep(chance.uniform(0, 0.3))
+                up.clear()
                 service.kill()
-                service.start()
+                up.set()
+                print(f"{kills} kills, {len(cut_off)} requests cut off, {len(acknowledged)} writes acknowledged")
         finally:
             stopping.set()
-        acknowledged = [item for writer in writers for item in writer.result()]
+        for writer in writers:
+            writer.result()
         stored = []
-        for agent in agents[:4]:
+        for agent in agents:
             for offset in count(0, 100):
                 if not (page := agent.listed(limit=100, offset=offset)):
                     break
                 stored += [(m["text"], evidence["messageId"]) for m in page for evidence in m["evidence"]]
-        print(f"{KILLS} kills, {len(acknowledged)} acknowledged writes, {len(stored)} stored")
-        assert Counter(stored) == Counter(acknowledged)
+        print(f"{len(acknowledged)} writes acknowledged, {len(stored)} stored")
+        assert cut_off and Counter(stored) == Counter(acknowledged)
         service.run("status", "--check")
 
 
