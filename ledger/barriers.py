@@ -118,6 +118,11 @@ def append_barrier(barrier: Barrier, *, followed: bool = False) -> None:
             Store.objects.filter(barriers_applied=length).update(barriers_applied=F("barriers_applied") + 1)
 
 
+def is_followed() -> bool:
+    """Whether the rows agree with every entry of the log."""
+    return Store.objects.filter(barriers_applied=Barrier.objects.count()).exists()
+
+
 def read_log() -> list[dict[str, Any]]:
     """Only the columns that the table has: before an upgrade it has an older schema."""
     control = connections["control"]

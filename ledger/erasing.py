@@ -17,6 +17,7 @@ from ledger.sources import name_position
 Row = TypeVar("Row", bound=Model)
 # SQLite limits the values in one statement, and a project can have any number of rows.
 IDS_AT_ONCE = 5000
+CLEAN_UP = "erasure clean-up"  # a job, which exists only while files may still hold erased text
 
 
 @dataclass

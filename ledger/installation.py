@@ -10,7 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from ledger.models import Barrier, Event, Installation, Store
-from ledger.snapshots.tables import APPS
+from ledger.snapshots.progress import step
 
 STORE, CONTROL = "default", "control"
 NAMES = {STORE: "The store", CONTROL: "The control database"}
@@ -61,6 +61,7 @@ def pair_databases() -> None:
     Installation.objects.get_or_create(id=1, defaults={"uid": store.installation})
 
 
+@step("Checking the database's pages and indexes")
 def find_damage(database: Database, check: str = "integrity_check") -> str:
     """What SQLite finds wrong with its file. PostgreSQL looks after its own."""
     if database.vendor != "sqlite":
@@ -81,7 +82,7 @@ def find_damage(database: Database, check: str = "integrity_check") -> str:
 
 def is_newer(database: Database) -> bool:
     loader = MigrationExecutor(database).loader
-    return any(key[0] in APPS and key not in loader.graph.nodes for key in loader.applied_migrations)
+    return not loader.applied_migrations.keys() <= loader.disk_migrations.keys()
 
 
 def has_table(model: type[Model]) -> bool:

@@ -1,6 +1,6 @@
 """Makes the store ready, or says why it must not be used. Every step is safe to repeat."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from django.contrib.auth.models import User
@@ -8,17 +8,18 @@ from django.core.management import call_command
 from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 
+from ledger.barriers import is_followed
 from ledger.changes import latest_change
+from ledger.erasing import CLEAN_UP
 from ledger.errors import Refused
 from ledger.installation import CONTROL, STORE, Condition, examine, pair_databases
-from ledger.models import Backup
+from ledger.models import Backup, Job
 from ledger.snapshots import shelf
-from ledger.snapshots.manifest import Manifest
+from ledger.snapshots.manifest import Manifest, check_files
+from ledger.snapshots.progress import step
 from ledger.snapshots.writing import write_snapshot
 from solopup_site.devices import name_this_machine
 from solopup_site.locking import hold_folder, hold_startup
-from solopup_site.operations.backing_up import note_backup
-from solopup_site.operations.erasing import resume_barriers
 
 OWNER = "owner"
 
@@ -36,7 +37,10 @@ def open_store(*, thorough: bool = False) -> None:
         name_this_machine()
         if not User.objects.filter(username=OWNER).exists():
             User.objects.create_superuser(OWNER)  # no password until the owner sets one
-    resume_barriers()
+    if not is_followed() or Job.objects.filter(name=CLEAN_UP).exists() or shelf.list_unerased():
+        from solopup_site.operations.erasing import resume_barriers  # slow to import, and seldom needed
+
+        resume_barriers()
 
 
 def is_outdated(alias: str) -> bool:
@@ -46,7 +50,8 @@ def is_outdated(alias: str) -> bool:
 
 def migrate(alias: str) -> None:
     if is_outdated(alias):
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+        with step("Upgrading the database"):
+            call_command("migrate", database=alias, verbosity=0, skip_checks=True)
 
 
 def upgrade(*, back_up: bool) -> None:
@@ -54,7 +59,7 @@ def upgrade(*, back_up: bool) -> None:
     migrate(CONTROL)
     migrate(STORE)
     if kept:
-        note_backup(*kept)
+        shelf.note_backup(*kept)
 
 
 def explain(condition: Condition) -> str:
@@ -85,6 +90,7 @@ def _back_up_old_schema() -> tuple[Path, Manifest]:
     with shelf.hold_shelf():
         for folder, manifest in list(shelf.list_snapshots().items())[:1]:
             if manifest.reason == Backup.Reason.MIGRATION and manifest.sequence == latest_change():
-                return folder, manifest
+                with suppress(Refused):
+                    return folder, check_files(folder)
         folder = shelf.name_copy(Backup.Reason.MIGRATION)
         return folder, write_snapshot(folder, reason=Backup.Reason.MIGRATION)

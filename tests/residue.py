@@ -28,5 +28,6 @@ def find_residue(words):
 
 def clear_copies():
     """Tests share one data folder, and the database fixture empties only its tables."""
+    (settings.SOLOPUP_HOME / "service.log").unlink(missing_ok=True)
     for name in "backups", "mirror":
         shutil.rmtree(settings.SOLOPUP_HOME / name, ignore_errors=True)

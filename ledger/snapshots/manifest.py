@@ -1,16 +1,23 @@
-"""A snapshot's list of contents, and the check of its files against that list."""
+"""A snapshot's list of contents, and the check of its files against that list.
+
+Snapshots of every released format must stay readable. Any change to `Manifest` or to the set of files is a new format,
+to be read beside this one. A change to the tables is not: migrations carry that.
+"""
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from ledger.errors import Refused
+from ledger.snapshots.progress import step
 
 MANIFEST, DATABASE, BARRIERS = "manifest.json", "memory.sqlite3", "barriers.json"
 MANIFEST_BYTES = 1024 * 1024
+NEWER = "was written by a newer version of SoloPup Memory. Upgrade, then try again."
 
 
 class File(BaseModel):
@@ -54,12 +61,17 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         manifest = Manifest.model_validate_json(stored)
     except ValidationError as error:
-        raise Refused(f"{path} is damaged, or was not written by this version of SoloPup Memory.") from error
+        if (named := re.search(rb'"format": "solopup-snapshot-(\d+)"', stored)) and named[1] != b"1":
+            raise Refused(f"{path} {NEWER}") from error
+        if b"dsh-memory-offline-snapshot" in stored:
+            raise Refused(f"{folder} is the JavaScript version's. See `solopup import solopup --help`.") from error
+        raise Refused(f"{path} is damaged, or is not a snapshot's manifest.") from error
     if manifest.render() != stored or manifest.files.keys() != {DATABASE, BARRIERS}:
         raise Refused(f"{path} has been altered.")
     return manifest
 
 
+@step("Checking the snapshot's files")
 def check_files(folder: Path) -> Manifest:
     """Refuses a missing, extra, linked or altered file."""
     manifest = read_manifest(folder)

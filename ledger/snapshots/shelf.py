@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock
 
+from ledger.changes import writing
 from ledger.errors import Refused
 from ledger.keys import new_uid
 from ledger.models import Backup, Barrier
@@ -70,6 +71,19 @@ def list_unerased() -> list[Path]:
     clean = {folder for folder, manifest in list_snapshots().items() if manifest.erasures >= len(times)}
     clean |= {folder for folder in list_copies(DAMAGED) if _made_at(folder) > max(times)}
     return [folder for folder in list_copies() if folder not in clean]
+
+
+def note_backup(folder: Path, manifest: Manifest, *, verified: bool = False) -> Backup:
+    with writing():
+        Backup.objects.filter(path=str(folder)).delete()  # an earlier one that was moved away
+        return Backup.objects.create(
+            path=str(folder),
+            reason=manifest.reason,
+            sequence=manifest.sequence,
+            size=manifest.size,
+            created_at=manifest.created,
+            verified_at=timezone.now() if verified else None,
+        )
 
 
 def thin_out(*, keep: Path) -> None:

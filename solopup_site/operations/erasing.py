@@ -3,19 +3,22 @@
 import logging
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 
+from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.db import DatabaseError, connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ledger.barriers import append_barrier
+from ledger.barriers import append_barrier, is_followed
 from ledger.changes import writing
-from ledger.erasing import draft_barrier, index_sources, mark_replies, mark_sources, pick, pluck
+from ledger.erasing import CLEAN_UP, draft_barrier, index_sources, mark_replies, mark_sources, pick, pluck
 from ledger.errors import Refused
 from ledger.keys import make_key
 from ledger.models import Backup, Barrier, Conversation, Job, Project, Source, Store
 from ledger.snapshots import shelf
+from ledger.snapshots.progress import step
 from memory.erasing import find_bystanders
 from memory.forgetting import follow_barriers
 from memory.marks import Marks, list_digests
@@ -26,7 +29,6 @@ from solopup_site.operations.tracing import Traces, remove, trace
 
 logger = logging.getLogger(__name__)
 Target = Memory | Source | Conversation | Project
-CLEAN_UP = "erasure clean-up"  # a job, which exists only while files may still hold erased text
 RETRY = timedelta(minutes=10)
 STILL_OPEN = timedelta(days=1)
 
@@ -76,9 +78,9 @@ def resume_barriers() -> None:
 
 def agree_with_log(*, whole: bool = False) -> None:
     """The rows' part, in one transaction."""
-    if not whole and Store.objects.filter(barriers_applied=Barrier.objects.count()).exists():
+    if not whole and is_followed():
         return
-    with writing():
+    with step("Applying what was forgotten and erased"), writing():
         log, applied = list(Barrier.objects.order_by("id")), Store.objects.get().barriers_applied
         erasures = [barrier for barrier in log[0 if whole else applied :] if barrier.action == Barrier.Action.ERASE]
         if erasures:
@@ -106,6 +108,8 @@ def _clean_up_files(*, now: bool = False) -> str:
             if job := Job.objects.filter(name=CLEAN_UP).first():
                 refresh_mirror(everything=True)
                 _purge_free_space()
+                for log in _list_logs():
+                    log.write_bytes(b"")  # not removed, as a running service keeps it open
             if job or shelf.list_unerased():
                 back_up(reason=Backup.Reason.ERASURE)
                 for folder in shelf.list_unerased():
@@ -119,6 +123,12 @@ def _clean_up_files(*, now: bool = False) -> str:
     return ""
 
 
+def _list_logs() -> list[Path]:
+    """We log no text, but the traceback of an unforeseen error can quote some."""
+    return [*Path(settings.SOLOPUP_HOME).glob("service.log")]
+
+
+@step("Rebuilding the database's file")
 def _purge_free_space() -> None:
     """Rebuild SQLite's file and empty its log. PostgreSQL's files are its own to manage."""
     if connection.vendor == "sqlite":
@@ -129,6 +139,7 @@ def _purge_free_space() -> None:
                 raise Refused("Another program is reading the database.")
 
 
+@step("Finding every place that holds the words")
 def _plan(target: Target) -> tuple[ErasurePlan, Barrier]:
     if not type(target).objects.filter(pk=target.pk).exists():
         raise Refused(_("That is no longer there."))
@@ -156,10 +167,12 @@ def _plan(target: Target) -> tuple[ErasurePlan, Barrier]:
             "candidates": len(reviews.candidates),
             "modelCalls": len(reviews.calls),
         },
-        copies=[str(path) for path in (*shelf.list_copies(), *traces.files)],
+        copies=[str(path) for path in (*shelf.list_copies(), *traces.files, *_list_logs())],
         unreached=_list_unreached(traces),
     )
-    marked = [barrier.target, barrier.sources, barrier.spans, barrier.digests, plan.altered, plan.copies]
+    # The daily job may run between the preview and the erasure, and that is no reason to look again.
+    unique = [*shelf.list_copies(*{*shelf.KEPT, shelf.DAMAGED} - {Backup.Reason.DAILY}), *traces.files]
+    marked = [barrier.target, barrier.sources, barrier.spans, barrier.digests, plan.altered, unique]
     plan.review = make_key(str(marked))[:16]
     return plan, barrier
 
@@ -175,9 +188,8 @@ def _find_listeners(traces: Traces) -> set[int]:
 
 
 def _describe(ids: set[int]) -> list[dict[str, str]]:
-    return [
-        {"id": m.uid, "text": m.value.text} for m in pick(Memory.objects.select_related("current").order_by("id"), ids)
-    ]
+    memories = pick(Memory.objects.select_related("current").order_by("id"), ids)
+    return [{"id": m.uid, "text": "(private)" if m.private else m.value.text} for m in memories]
 
 
 def _list_unreached(traces: Traces) -> list[str]:

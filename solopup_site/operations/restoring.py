@@ -17,13 +17,13 @@ from ledger.keys import make_key
 from ledger.models import Backup, Barrier, Event, Source
 from ledger.snapshots import shelf
 from ledger.snapshots.manifest import BARRIERS, Manifest
+from ledger.snapshots.progress import step
 from ledger.snapshots.tables import replace_rows
 from ledger.snapshots.writing import write_snapshot
 from memory.marks import Marks
 from memory.mirror import refresh_mirror
 from memory.models import Memory, Revision
 from solopup_site.locking import hold_folder, hold_startup
-from solopup_site.operations.backing_up import note_backup
 from solopup_site.operations.erasing import agree_with_log, finish_clean_up
 from solopup_site.operations.repairing import claim_store, make_usable
 from solopup_site.operations.verifying import open_snapshot
@@ -62,7 +62,7 @@ def restore(folder: Path, *, reviewed: str) -> RestorePlan:
             add_barriers(barriers)
             if condition.in_use:
                 plan.replaced = str(_keep_replaced())
-            with writing():
+            with step("Replacing the store's rows"), writing():
                 replace_rows(snapshot, connection)
                 record("restore", claim_store(), actor="owner")
                 agree_with_log()  # before the commit, so that erased text is never back for a moment
@@ -78,10 +78,11 @@ def _keep_replaced() -> Path:
         claim_store()
         agree_with_log()
     folder = shelf.name_copy(Backup.Reason.RESTORE)
-    note_backup(folder, write_snapshot(folder, reason=Backup.Reason.RESTORE))
+    shelf.note_backup(folder, write_snapshot(folder, reason=Backup.Reason.RESTORE))
     return folder
 
 
+@step("Comparing the snapshot with the store")
 def _plan(condition: Condition, manifest: Manifest, snapshot: Database, carried: list[Barrier]) -> RestorePlan:
     readable = CONTROL not in condition.unusable and has_table(Barrier)
     own = {entry["uid"]: Barrier(**entry) for entry in (read_log() if readable else ())}
@@ -90,8 +91,7 @@ def _plan(condition: Condition, manifest: Manifest, snapshot: Database, carried:
     barred = _find_barred(snapshot, barriers)
     then = {uid: v for uid, v in _read_values(Memory.objects.using(snapshot.alias)).items() if uid not in barred}
     now = _read_values(Memory.objects.exclude(state=Memory.State.FORGOTTEN)) if condition.in_use else {}
-    said_then = _read_keys(snapshot) - barriers.erased_sources
-    said_now = _read_keys(connection) if condition.in_use else set()
+    said_then, said_now = _read_ids(snapshot), _read_ids(connection) if condition.in_use else set()
     latest = Event.objects.values_list("id", "at").last() if condition.in_use else None
     return RestorePlan(
         created=manifest.created,
@@ -104,7 +104,7 @@ def _plan(condition: Condition, manifest: Manifest, snapshot: Database, carried:
             if now.get(uid, value).revision != value.revision
         ],
         counts={
-            "sourcesGained": len(said_then - said_now),
+            "sourcesGained": len(set(map(make_key, said_then - said_now)) - barriers.erased_sources),
             "sourcesLost": len(said_now - said_then),
             "keptForgottenOrErased": len(barred),
             "barriersAdded": len(log) - len(own),
@@ -127,5 +127,5 @@ def _read_values(memories: QuerySet[Memory]) -> dict[str, Value]:
     return {uid: Value(revision, "(private)" if private else text) for uid, private, revision, text in rows}
 
 
-def _read_keys(database: Database) -> set[str]:
-    return set(map(make_key, Source.objects.using(database.alias).values_list("message_id", flat=True)))
+def _read_ids(database: Database) -> set[str]:
+    return set(Source.objects.using(database.alias).values_list("message_id", flat=True))

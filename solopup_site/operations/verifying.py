@@ -15,7 +15,8 @@ from django.db.models.functions import Substr
 from ledger.barriers import read_barriers
 from ledger.errors import Refused
 from ledger.installation import CONTROL, find_damage, is_newer
-from ledger.snapshots.manifest import BARRIERS, DATABASE, Manifest, check_files
+from ledger.snapshots.manifest import BARRIERS, DATABASE, NEWER, Manifest, check_files
+from ledger.snapshots.progress import step
 from ledger.snapshots.shelf import hold_shelf
 from ledger.snapshots.tables import count_rows, list_latest, open_file
 from ledger.snapshots.writing import draft_folder
@@ -33,6 +34,7 @@ def check_store() -> list[str]:
     return damaged or check_rows(connection)
 
 
+@step("Checking citations and current values")
 def check_rows(database: Database) -> list[str]:
     """Each check is one statement, so that it sees one moment of a store that is being written to."""
     misquoted = ~Q(quote=Substr("source__text", F("start") + 1, F("end") - F("start")))
@@ -48,15 +50,18 @@ def check_rows(database: Database) -> list[str]:
     return [f"{fault}: {_list_some(sorted(uids))}." for fault, uids in found.items() if uids]
 
 
-def verify_snapshot(folder: Path) -> Manifest:
-    with open_snapshot(folder) as (manifest, _):
+def verify_snapshot(folder: Path, manifest: Manifest | None = None) -> Manifest:
+    with open_snapshot(folder, manifest) as (manifest, _):
         return manifest
 
 
 @contextmanager
-def open_snapshot(folder: Path) -> Iterator[tuple[Manifest, Database]]:
-    """A snapshot that has passed every check, with today's schema. Its files are only read."""
-    manifest = check_files(folder)
+def open_snapshot(folder: Path, manifest: Manifest | None = None) -> Iterator[tuple[Manifest, Database]]:
+    """A snapshot that has passed every check, with today's schema. Its files are only read.
+
+    Pass the manifest of one that has just been written, whose files need no second hashing.
+    """
+    manifest = manifest or check_files(folder)
     with ExitStack() as opened:
         try:
             database = opened.enter_context(open_file(folder / DATABASE, read_only=True))
@@ -75,7 +80,7 @@ def _check_database(path: Path, database: Database, manifest: Manifest) -> None:
     if damage := find_damage(database):
         raise Refused(f"{path} is damaged: {damage}.")
     if is_newer(database):
-        raise Refused(f"{path} was written by a newer version of SoloPup Memory. Upgrade, then try again.")
+        raise Refused(f"{path} {NEWER}")
     counts = count_rows(database)
     for table in sorted({*counts, *manifest.counts}):
         if (found := counts.get(table)) != (listed := manifest.counts.get(table)):
@@ -94,7 +99,8 @@ def _upgrade(path: Path, database: Database) -> Iterator[Database]:
         draft_folder(shelf) as draft,
         open_file(shutil.copyfile(path, draft / DATABASE)) as copy,
     ):
-        MigrationExecutor(copy).migrate(latest)
+        with step("Upgrading a copy of the snapshot"):
+            MigrationExecutor(copy).migrate(latest)
         yield copy
 
 

@@ -22,7 +22,7 @@ from tests.reviving import Reviving
 from tests.service import sqlite_only
 
 KILLS = int(os.environ.get("SOLOPUP_TEST_KILLS", "3"))  # benchmarks/durability.py asks for 200
-WRITERS = 8
+WRITERS, EACH_AT_LEAST = 8, 25
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="forks")
@@ -46,7 +46,7 @@ def test_every_acknowledged_write_is_there_once_after_kills(tmp_path):
             persist(agent.hear, f"Remember: {text}", id=key)
             assert persist(agent.write, text, call=key)["status"] == "recorded"
             acknowledged.append((text, key))
-            if stopping.is_set():
+            if stopping.is_set() and number + 1 >= EACH_AT_LEAST:
                 return
 
     with Reviving(tmp_path / "home") as service, ThreadPoolExecutor(WRITERS) as pool:

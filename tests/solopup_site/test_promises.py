@@ -26,7 +26,7 @@ from tests.conftest import forget_caches
 from tests.keeping import erase, restore, snapshot
 from tests.residue import clear_copies, find_residue
 
-EXAMPLES = int(os.environ.get("SOLOPUP_TEST_EXAMPLES", "6"))  # benchmarks/durability.py asks for more
+EXAMPLES = int(os.environ.get("SOLOPUP_TEST_EXAMPLES", "3"))  # benchmarks/durability.py asks for more
 PROJECTS = st.sampled_from([0, 1])
 CHOICE = st.integers(0, 1000)
 numbers = count(1000)

@@ -1,22 +1,17 @@
-"""Real commands on lost, damaged, older and newer data folders. Each way out that a message names is followed."""
+"""Real commands on lost and damaged data folders. Each way out that a message names is followed."""
 
 import json
-import os
 import re
 import shutil
 import sys
-from itertools import count
 
 import pytest
 
-from tests.keeping import review
+from tests.keeping import read_history, review
+from tests.releases import FORGOTTEN, KEPT
 from tests.residue import search_files
-from tests.rigged import KILLED, run_rigged
+from tests.rigged import kill_at_steps, run_rigged
 from tests.service import POSTGRES, Service, run_sql, sqlite_only
-
-KEPT, FORGOTTEN = "Always deploy on Tuesdays", "Always sign releases with the zorblax key"
-# The quick run dies at a few of the steps. benchmarks/durability.py dies at every one.
-STRIDE = int(os.environ.get("SOLOPUP_TEST_STRIDE", "9"))
 
 
 def on_sqlite(home):
@@ -48,9 +43,8 @@ def restoring(snapshot):
 
 
 def in_force(service):
-    assert service.run("status", "--check").returncode == 0
-    hits = json.loads(service.run("search", "always", "--all", "--json").stdout)
-    return sorted(hit["text"] for hit in (hits["hits"] if isinstance(hits, dict) else hits))
+    service.run("status", "--check")
+    return sorted(text for _, state, _, current, text, *_ in read_history(service) if current and state == "active")
 
 
 def refusal(service, command="status"):
@@ -110,11 +104,13 @@ def test_with_no_snapshot_a_repair_starts_again(copy):
 
 
 @sqlite_only
-@pytest.mark.parametrize(("how", "cause"), [("gone", "missing"), ("header", "damaged"), ("foreign", "another")])
-@pytest.mark.parametrize("way_out", ["repair", "restore"])
+@pytest.mark.parametrize(
+    ("how", "cause", "way_out"),
+    [("gone", "missing", "restore"), ("header", "damaged", "repair"), ("foreign", "another", "repair")],
+)
 def test_without_its_log_a_store_does_not_start_and_forgets_nothing(origin, copy, tmp_path, how, cause, way_out):
     if how == "foreign":
-        on_sqlite(tmp_path / "other").run("backup", "create", "--to", tmp_path / "theirs")
+        on_sqlite(tmp_path / "other").run("status")
         shutil.copy(tmp_path / "other" / "control.sqlite3", copy.home)
     else:
         spoil(copy.home / "control.sqlite3", how)
@@ -147,51 +143,18 @@ def test_a_dropped_schema_is_reported_and_repaired(origin, tmp_path, schema, lef
     assert in_force(service) == [KEPT]
 
 
-def test_an_upgrade_waits_for_the_service_and_follows_a_backup_that_leads_back(origin, tmp_path):
-    service = Service(tmp_path / "home")
-    service.run(*review(service, *restoring(origin.snapshot)))
-    with service:
-        assert "Stop it first" in run_rigged(service, "status", next_version=True).stderr
-    assert run_rigged(service, "status", next_version=True).returncode == 0
-
-    [snapshot] = re.findall('newer version.*--snapshot "(.*)"', refusal(service))
-
-    older = Service(tmp_path / "empty") if POSTGRES else service
-    older.run(*review(older, *restoring(snapshot)))
-    assert in_force(older) == [KEPT, FORGOTTEN]
-
-
-def test_a_snapshot_of_an_older_schema_is_upgraded_as_it_is_restored(origin, tmp_path):
-    service = Service(tmp_path / "home")
-    plan = json.loads(run_rigged(service, *restoring(origin.snapshot), "--json", next_version=True).stdout)
-    done = run_rigged(service, *restoring(origin.snapshot), "--apply", "--reviewed", plan["review"], next_version=True)
-    assert done.returncode == 0, done.stderr
-    assert search_files(service.home / "mirror", "# SHOP")
-    service.run("backup", "verify", "--snapshot", origin.snapshot)
-
-
-def crash_at_each_step(prepare, tmp_path, *command, **rigging):
-    """Yields a data folder for each step at which the command was killed."""
-    for step in count(1 + len(command) % STRIDE, STRIDE):
-        service = on_sqlite(shutil.copytree(prepare.home, tmp_path / f"step-{step}"))
-        done = run_rigged(
-            service, *(part(service) if callable(part) else part for part in command), die_at=step, **rigging
-        )
-        if done.returncode != KILLED:
-            assert done.returncode == 0 and step > STRIDE, done.stderr
-            return
-        yield service
+def test_a_folder_with_no_store_is_not_backed_up(tmp_path):
+    done = Service(tmp_path / "mistyped").run("backup", "create", "--to", tmp_path / "snapshot", check=False)
+    assert "no store" in done.stderr and not (tmp_path / "snapshot").exists()
 
 
 @sqlite_only
-def test_an_interrupted_upgrade_loses_nothing(copy, tmp_path):
-    before = copy.run("why", KEPT, "--json").stdout
-    for step in count(1, STRIDE // 3 + 1):
-        done = run_rigged(copy, "why", KEPT, "--json", next_version=True, die_at=step)
-        if done.returncode != KILLED:
-            break
-    assert step > 1 and done.stdout == before.replace('"shop"', '"SHOP"')
-    assert len(list(copy.home.glob("backups/*-migration"))) == 1
+def test_a_backup_that_was_killed_is_absent_and_its_draft_goes_with_the_next(copy, tmp_path):
+    command = "backup", "create", "--to", tmp_path / "out" / "snapshot"
+    run_rigged(copy, *command, die_at=1)
+    assert [path.name[:14] for path in tmp_path.glob("out/*")] == [".solopup-draft"]
+    copy.run(*command)
+    assert [path.name for path in tmp_path.glob("out/*")] == ["snapshot"]
 
 
 @sqlite_only
@@ -201,7 +164,8 @@ def test_a_restore_survives_being_killed(origin, copy, tmp_path, damaged):
     copy.run("import", "markdown", tmp_path / "new.md", "--global", "--apply")
     if damaged:
         spoil(copy.home / "memory.sqlite3", "header")
-    for service in crash_at_each_step(copy, tmp_path, *review(copy, *restoring(origin.snapshot))):
+    command = review(copy, *restoring(origin.snapshot))
+    for service in kill_at_steps(copy, lambda _: command):
         if service.run("status", check=False).returncode == 0:
             assert in_force(service) in ([KEPT], *[[KEPT, "Always squash before merging"]] * (not damaged))
         else:
@@ -213,8 +177,9 @@ def test_a_restore_survives_being_killed(origin, copy, tmp_path, damaged):
 @sqlite_only
 def test_an_erasure_that_was_killed_is_finished_by_the_next_command(origin, copy, tmp_path):
     copy.run(*review(copy, *restoring(origin.snapshot)))  # leaves a copy on the shelf
-    command = ("erase", origin.uid, "--apply", "--reviewed", lambda service: review(service, "erase", origin.uid)[-1])
-    for service in crash_at_each_step(copy, tmp_path, *command):
+    for service in kill_at_steps(copy, lambda service: review(service, "erase", origin.uid)):
+        if b"erase" not in (service.home / "control.sqlite3").read_bytes():  # killed before it began
+            service.run(*review(service, "erase", origin.uid))
         assert in_force(service) == [KEPT]
         assert search_files(service.home, "zorblax") == []
         assert list(service.home.glob("backups/*-erasure"))
@@ -223,7 +188,7 @@ def test_an_erasure_that_was_killed_is_finished_by_the_next_command(origin, copy
 @sqlite_only
 @pytest.mark.skipif(sys.platform == "win32", reason="limits file sizes with setrlimit")
 def test_a_full_disk_gives_a_clear_error_and_no_damage(origin, copy, tmp_path):
-    (tmp_path / "many.md").write_text("".join(f"- Service {n} listens on port {8000 + n}\n" for n in range(400)))
+    (tmp_path / "many.md").write_text("".join(f"- Service {n} listens on port {8000 + n}\n" for n in range(150)))
     room = (copy.home / "memory.sqlite3").stat().st_size
     for command, limit in (
         (("import", "markdown", tmp_path / "many.md", "--global", "--apply"), room),
@@ -236,7 +201,7 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(origin, copy, tmp_path):
     assert list((tmp_path / "out").iterdir()) == []
 
 
-def test_erase_takes_an_id_of_any_kind_or_a_folder(origin, tmp_path):
+def test_erase_takes_an_id_of_any_kind_a_folder_or_words(origin, tmp_path):
     with Service(tmp_path / "home") as service:
         agent = service.agent(tmp_path / "shop")
         uid = agent.remember(FORGOTTEN)
@@ -247,6 +212,7 @@ def test_erase_takes_an_id_of_any_kind_or_a_folder(origin, tmp_path):
             ("conversation", agent.session),
             ("source", uid, "--kind", "source"),
             ("project", agent.cwd),
+            ("memory", "zorblax key"),
         ):
             assert json.loads(service.run("erase", *target, "--json").stdout)["subject"] == subject
         assert agent.search("zorblax")

@@ -1,18 +1,23 @@
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.utils import timezone
 
+from ledger.errors import Refused
+from ledger.installation import Condition, examine
 from ledger.snapshots.manifest import Manifest, read_manifest
+from solopup_site.locking import hold_startup
 from solopup_site.management import base
 from solopup_site.management.reviewing import add_review_options, read_review
 from solopup_site.operations.backing_up import back_up
-from solopup_site.operations.repairing import preview_repair, repair
-from solopup_site.operations.restoring import RestorePlan, preview_restore, restore
 from solopup_site.operations.verifying import verify_snapshot
 from solopup_site.startup import open_store
+
+if TYPE_CHECKING:  # restoring and repairing are slow to import, and `create` and `verify` do without
+    from solopup_site.operations.restoring import RestorePlan
 
 ACTIONS = {
     "create": "write a verified snapshot to a new folder; the service may be running",
@@ -51,6 +56,9 @@ class Command(base.Command):
             self.print("\n".join(lines))
 
     def create(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        with hold_startup():
+            if examine() == Condition():  # a mistyped --root must not pass for a backup
+                raise Refused(f"There is no store in {settings.SOLOPUP_HOME} to back up.")
         open_store()
         back_up(to=options["to"])
         return describe_snapshot("Created and verified", options["to"], read_manifest(options["to"]))
@@ -59,6 +67,8 @@ class Command(base.Command):
         return describe_snapshot("Verified", options["snapshot"], verify_snapshot(options["snapshot"]))
 
     def restore(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        from solopup_site.operations.restoring import preview_restore, restore
+
         if reviewed := read_review(options):
             plan = restore(options["snapshot"], reviewed=reviewed)
             end = ["Restored.", *[f"What it replaced is kept as a snapshot in {plan.replaced}"] * bool(plan.replaced)]
@@ -68,6 +78,8 @@ class Command(base.Command):
         return asdict(plan) | {"applied": bool(reviewed)}, [*describe_restore(plan), *end]
 
     def repair(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+        from solopup_site.operations.repairing import preview_repair, repair
+
         steps = repair() if options["apply"] else preview_repair()
         end = "Repaired." if options["apply"] else "Nothing was changed. Add --apply to repair."
         data = {"steps": steps, "applied": bool(steps) and options["apply"]}
@@ -83,7 +95,7 @@ def describe_snapshot(done: str, path: Path, manifest: Manifest) -> tuple[dict[s
     return {"snapshot": str(path), "verified": True} | manifest.model_dump(mode="json"), [summary]
 
 
-def describe_restore(plan: RestorePlan) -> list[str]:
+def describe_restore(plan: "RestorePlan") -> list[str]:
     lines = [f"Snapshot taken {timezone.localtime(plan.created):%Y-%m-%d %H:%M}.", *plan.problems]
     for label, memories in ("gained", plan.gained), ("lost", plan.lost), ("set to the snapshot's value", plan.changed):
         lines.append(f"Memories {label}: {len(memories):,}")

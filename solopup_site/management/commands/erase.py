@@ -8,6 +8,7 @@ from ledger.masking import clean_text
 from ledger.models import Conversation, Project, Source
 from ledger.projects import find_project
 from memory.models import Memory
+from memory.queries import pick_memory
 from solopup_site.management import base
 from solopup_site.management.reviewing import add_review_options, read_review
 from solopup_site.operations.erasing import ErasurePlan, Target, erase, preview_erasure
@@ -31,7 +32,8 @@ COUNTS = {
 class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "target", help="the id of a memory, message, conversation or project, or a project's folder"
+            "target",
+            help="the id of a memory, message, conversation or project; a project's folder; or a memory's words",
         )
         parser.add_argument("--kind", choices=list(KINDS), help="which of these it is, if the id fits several")
         add_review_options(parser)
@@ -60,7 +62,13 @@ def find_target(wanted: str, kind: str | None) -> Target:
         found["project"] = find_project(base.locate(wanted))
     fitting = {name: target for name, target in found.items() if target and kind in (None, name)}
     if not fitting:
-        raise Refused(f"No {kind or 'memory, message, conversation or project'} has this id or folder.")
+        may_be_words = kind in (None, "memory") and wanted.strip()
+        if may_be_words and (memory := pick_memory(Memory.objects.all(), clean_text(wanted))):
+            return memory
+        raise Refused(
+            f"No {kind or 'memory, message, conversation or project'} fits this. "
+            "`solopup search --all --view sources WORDS` gives the ids of messages."
+        )
     if len(fitting) > 1:
         raise Refused(f"This fits a {' and a '.join(fitting)}. Say which with --kind.")
     return next(iter(fitting.values()))

@@ -1,6 +1,7 @@
 import json
 import os
 import sqlite3
+import time
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from ledger.errors import Refused
 from ledger.models import Backup, Source
-from ledger.snapshots import shelf
+from ledger.snapshots import progress, shelf
 from ledger.snapshots.manifest import File, read_manifest
 from ledger.snapshots.tables import list_tables
 from memory.forgetting import forget_memory
@@ -198,6 +199,27 @@ def test_the_weekly_trial_finds_a_rotten_copy_and_a_new_one_is_made(agent):
     rotten = Backup.objects.get()
     assert reverify(rotten).error == ""
     flip(Path(rotten.path, "memory.sqlite3"))
-    tick(days=8)
-    assert "altered" in describe_health()["problems"][0] and "altered" in Backup.objects.get(pk=rotten.pk).error
+    for hours in 0, 2:  # the report outlasts the job's next turn
+        tick(days=8, hours=hours)
+        assert "altered" in describe_health()["problems"][0] and "altered" in Backup.objects.get(pk=rotten.pk).error
     verify_snapshot(shelf.list_copies()[0])
+    tick(days=16)
+    assert describe_health()["problems"] == []
+
+
+def test_copies_that_the_store_has_no_record_of_are_tried_too(agent):
+    agent.remember(RULE)
+    back_up(reason="daily")
+    Backup.objects.all().delete()
+    tick()
+    assert Backup.objects.get().verified_at
+
+
+def test_only_a_long_step_says_what_it_is_doing(caplog, monkeypatch):
+    with progress.step("Quick"):
+        pass
+    monkeypatch.setattr(progress, "FIRST_SECONDS", 0)
+    with progress.step("Slow"):
+        while not caplog.messages:
+            time.sleep(0.01)
+    assert caplog.messages[0].startswith("Slow (")

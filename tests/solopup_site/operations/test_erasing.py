@@ -2,6 +2,7 @@ from datetime import timedelta
 from unittest import mock
 
 import pytest
+from django.conf import settings
 from django.utils import timezone
 
 from ledger.barriers import add_barriers
@@ -45,6 +46,7 @@ def test_the_words_leave_every_row_and_file(agent, tmp_path, rule, word):
     refresh_mirror(everything=True)
     restore(snapshot(tmp_path / "mine"))  # leaves the replaced data on the shelf
     old = back_up(reason="daily").path
+    (settings.SOLOPUP_HOME / "service.log").write_text(f"ValueError: {rule}", encoding="utf-8")
 
     plan = erase(uid)
 
@@ -284,6 +286,14 @@ def test_a_stale_preview_erases_nothing(agent):
     with pytest.raises(Refused, match="changed since"):
         erasing.erase(memory, reviewed=plan.review)
     assert (agent.texts(), Barrier.objects.count()) == ([RULE], 0)
+
+
+def test_a_daily_backup_does_not_outdate_the_preview(agent):
+    memory = Memory.objects.get(uid=agent.remember(RULE))
+    plan = erasing.preview_erasure(memory)
+    back_up(reason="daily")
+    erasing.erase(memory, reviewed=plan.review)
+    assert find_residue(WORD) == []
 
 
 def test_old_copies_stay_until_a_new_one_is_made_and_status_says_so(agent):
