@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from ledger.barriers import append_barrier, load_barriers
 from ledger.changes import record, writing
-from ledger.erasing import in_batches, pluck
+from ledger.erasing import in_batches, pick, pluck
 from ledger.errors import Refused
 from ledger.models import Barrier
 from memory.marks import Marks, list_digests
@@ -33,7 +33,9 @@ def bring_back_memory(memory: Memory, *, actor: str) -> None:
 def follow_barriers(*, actor: str) -> None:
     """Make each memory's state agree with the log. Safe to repeat: after a crash, a restore or an import."""
     with writing():
-        covered = {pk for memories in _find_covered().values() for pk in memories}
+        by_target = _find_covered()
+        _cover_further_words(by_target)
+        covered = {pk for memories in by_target.values() for pk in memories}
         marked = set(Memory.objects.filter(state=State.FORGOTTEN).values_list("id", flat=True))
         _set_state(covered - marked, State.FORGOTTEN, actor=actor)
         _set_state(marked - covered, State.ACTIVE, actor=actor)
@@ -60,6 +62,23 @@ def _draft_barrier(memory: Memory) -> Barrier:
     barrier.digests = list_digests(revisions.values_list("id", flat=True))
     Marks(others).spare_others(barrier, set(revisions.values_list("id", flat=True)))
     return barrier
+
+
+def _cover_further_words(covered: dict[str, set[int]]) -> None:
+    """A restore or an import can bring a forgotten memory with values and citations that its barrier never saw."""
+    barriers, ids = load_barriers(), {pk for memories in covered.values() for pk in memories}
+    citations = Citation.objects.filter(inherited=False).select_related("source", "revision")
+    exposed = {
+        citation.revision.memory_id
+        for citation in pick(citations, ids, by="revision__memory")
+        if not barriers.blocks_words(citation.source.key, citation.start, citation.end)
+    }
+    times = {barrier.target: barrier.at for barrier in barriers.in_force if barrier.action == Action.FORGET}
+    for target, memories in covered.items():
+        for memory in pick(Memory.objects.all(), memories & exposed):
+            more = _draft_barrier(memory)
+            more.target, more.at = target, times[target]  # part of the same forgetting, and undone with it
+            append_barrier(more, followed=True)
 
 
 def _find_covered() -> dict[str, set[int]]:

@@ -90,7 +90,7 @@ def agree_with_log(*, whole: bool = False) -> None:
                 LogEntry.objects.all().delete()  # the admin's own log names rows by their text
                 Job.objects.update_or_create(name=CLEAN_UP, defaults={"due_at": timezone.now()})
         follow_barriers(actor="owner")
-        Store.objects.update(barriers_applied=len(log))
+        Store.objects.update(barriers_applied=Barrier.objects.count())
 
 
 def finish_clean_up() -> None:

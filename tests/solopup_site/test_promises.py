@@ -147,6 +147,12 @@ class Promises(RuleBasedStateMachine):
         assert not Memory.objects.exclude(current__in=published).exists()
 
     @invariant()
+    def forgotten_words_cannot_be_found(self):
+        for memory in map(self.memories.get, self.forgotten & self.memories.keys()):
+            for word in memory.words:
+                assert self.agents[memory.project].search(word, view="sources", mode="exact") == []
+
+    @invariant()
     def erased_words_are_nowhere(self):
         assert [(word, places) for word in self.erased_words if (places := find_residue(word))] == []
 

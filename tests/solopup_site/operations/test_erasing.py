@@ -264,6 +264,24 @@ def test_forgetting_spares_a_memory_that_holds_its_past_value(agent):
     assert agent.texts() == ["Always deploy on Tuesdays"]
 
 
+def test_forgetting_hides_the_words_of_a_value_that_a_later_restore_brings(agent, tmp_path):
+    uid = agent.remember("Always sign releases with the hardware key")
+    earlier = snapshot(tmp_path / "earlier")
+    agent.hear(f"{RULE} instead")
+    agent.write(RULE, supersedes=uid, revisionMode="replace")
+    later = snapshot(tmp_path / "later")
+    restore(earlier)
+    forget_memory(Memory.objects.get(uid=uid), actor="owner")
+
+    restore(later)
+
+    assert agent.texts() == agent.search(WORD, view="sources") == []
+    erasing.apply_barriers()
+    assert Barrier.objects.count() == 2
+    bring_back_memory(Memory.objects.get(uid=uid), actor="owner")
+    assert agent.texts() == [RULE] and agent.search(WORD, view="sources")
+
+
 def test_a_moved_memory_is_erased_where_it_was_said(agent, outsider):
     memory = Memory.objects.get(uid=agent.remember(RULE))
     move_memory(memory, project=outsider.project)
