@@ -39,11 +39,13 @@ def kill_at_steps(origin, command, **rigging):
 
 def rig(next_version=False, room=None, die_at=None):
     from django.db.backends.base.base import BaseDatabaseWrapper
+    from django.db.migrations import loader
 
     from ledger import migrations
 
     if next_version:
         migrations.__path__.append(str(Path(__file__).with_name("next_version")))
+        loader.reload = lambda module: module  # which would put the path back
     if room:
         import resource
 
