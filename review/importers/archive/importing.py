@@ -52,7 +52,7 @@ def read_version(path: Path) -> object:
 
 
 def _read_records(path: Path) -> Iterator[Record]:
-    if path.is_dir() or (version := read_version(path)) is None:
+    if not path.is_file() or (version := read_version(path)) is None:
         raise Refused(f"{path} is not an archive: that is one UTF-8 file, written by `solopup export --to FILE`.")
     if version != records.VERSION:
         raise Refused(f"{path} has format {version!r}, and only {records.VERSION} is known here. Upgrade solopup.")

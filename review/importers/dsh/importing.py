@@ -1,47 +1,49 @@
 """Imports what the user typed in past DSH conversations, as sources. Nothing becomes a memory unless they ask."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 from django.conf import settings
 
-from ledger.barriers import load_barriers
+from ledger.barriers import Barriers, load_barriers
 from ledger.changes import record, writing
 from ledger.erasing import in_batches, pick
 from ledger.errors import Refused
-from ledger.folders import Folder, identify
+from ledger.folders import Folder
 from ledger.keys import make_key
 from ledger.models import Conversation, Project, Source
 from ledger.projects import ensure_project, find_project
 from ledger.sources import Message, draft_message, store_messages
 from review.capture.schedule import end_conversation
 from review.importers.dsh.logs import LoggedConversation, LoggedMessage, find_logs, read_conversations
-from review.importers.merging.screening import list_project_erasures
+from review.importers.merging.screening import date_project_erasures
 from review.importers.report import BATCH, ERASED, KNOWN, Report, progress
 from review.importers.solopup.files import hash_message, name_in_barriers
 
 Draft = tuple[Folder, Source]
 
 
-def import_dsh(path: Path, *, only: Sequence[Folder] = (), capture: bool = False, apply: bool) -> Report:
+def import_dsh(
+    path: Path, *, locate: Callable[[str], Folder], only: Sequence[str] = (), capture: bool = False, apply: bool
+) -> Report:
     """With `only`, just what was said in those folders' projects."""
     if capture and settings.SOLOPUP_CAPTURE == "manual":
         raise Refused("--capture would do nothing while SOLOPUP_CAPTURE is manual.")
     if not (logs := find_logs(path)):
         raise Refused(f"{path} holds no DSH session logs. They are under `sessions` in the DSH home, often ~/.dsh.")
-    importer = _Importer(Report(applied=apply), only, capture=capture)
+    importer = _Importer(Report(applied=apply), locate, only, capture=capture)
     for logged in progress(read_conversations(logs), "Conversations", total=len(logs)):
         importer.add(logged)
     return importer.report
 
 
 class _Importer:
-    def __init__(self, report: Report, only: Sequence[Folder], *, capture: bool) -> None:
+    def __init__(self, report: Report, locate: Callable[[str], Folder], only: Sequence[str], *, capture: bool) -> None:
         self.report, self.capture = report, capture
-        self._identify, self._place = cache(identify), cache(_place)
-        self._wanted = {self._place(folder) for folder in only}
+        self._locate, self._place = cache(locate), cache(_place)
+        self._wanted = {self._place(locate(path)) for path in only}
 
     def add(self, logged: LoggedConversation) -> None:
         for skipped in logged.skipped:
@@ -68,14 +70,14 @@ class _Importer:
         drafts, known, unheard = [], [], False
         for message in messages:
             try:
-                folder = self._identify(message.cwd)
+                folder = self._locate(message.cwd)
                 if self._wanted and self._place(folder) not in self._wanted:
                     raise Refused("it was said in another project")
                 if source := stored.get(message.id):
                     known.append(source.pk)
                     self.report.skip(message.id, KNOWN)
                 else:
-                    source = _draft(message, folder, conversation, with_reply=not unheard)
+                    source = _draft(message, folder, conversation, barriers, with_reply=not unheard)
                     drafts.append((folder, source))
                     if source.withheld:
                         self.report.skip(message.id, "it asks not to be remembered, so only its id is kept")
@@ -112,15 +114,17 @@ def _place(folder: Folder) -> Project | Folder:
     return find_project(folder) or folder
 
 
-def _draft(message: LoggedMessage, folder: Folder, conversation: Conversation, *, with_reply: bool) -> Source:
+def _draft(
+    message: LoggedMessage, folder: Folder, conversation: Conversation, barriers: Barriers, *, with_reply: bool
+) -> Source:
     if conversation.memory_off:
         raise Refused("memory is off in this conversation")
     source = draft_message(Message(message.id, message.text, message.at, message.assistant_before * with_reply))
     # The JavaScript version named a message by this, and so do the barriers that come from its stores.
     source.conversation, source.locator = conversation, f"{conversation.session}:{message.seq}"
-    barriers, old_name = load_barriers(), name_in_barriers(hash_message(conversation.session, source.locator))
-    erasures = list_project_erasures(barriers, [make_key(folder.device, folder.path)])
-    if barriers.blocks_source(source) or any(message.at <= barrier.at for barrier in erasures):
+    old_name = name_in_barriers(hash_message(conversation.session, source.locator))
+    erased_at = date_project_erasures(barriers).get(make_key(folder.device, folder.path))
+    if barriers.blocks_source(source) or (erased_at and message.at <= erased_at):
         raise Refused(ERASED)
     if old_name in barriers.erased_sources or old_name in barriers.hidden_spans:
         raise Refused("it was withdrawn in the JavaScript version, or the memory made from it was forgotten there")

@@ -13,14 +13,25 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import zstandard
 
+from ledger.masking import clean_text
 from ledger.opt_out import asks_not_to_remember
 
 LOG_VERSION = 4
 LONGEST_ID = 300
+LINE_BYTES = 64 * 1024 * 1024  # a few kilobytes of zstd can unpack to any size
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 # DSH writes this sentence itself, under the user's name, when /goal is given attachments.
 CANNED = "Reference attachments for the goal objective."
-UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, zstandard.ZstdError)
+UNREADABLE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    zstandard.ZstdError,
+)
 
 Event = dict[str, Any]
 
@@ -124,7 +135,8 @@ def _find_typed(cwd: str, events: Iterator[Event]) -> Iterator[tuple[LoggedMessa
         # The role `user` proves nothing: summaries and plugins' text have it too.
         elif kind == "user/message" and data["source"]["kind"] == "user":
             at = _to_local_time(event["time"], data["source"].get("clientTimeZone"))
-            yield LoggedMessage(_check_id(data["id"]), event["seq"], _join_text(data), at, cwd, reply), memory_off
+            name, place = _check_id(data["id"]), int(event["seq"])
+            yield LoggedMessage(name, place, _join_text(data), at, clean_text(cwd), reply), memory_off
             reply, replying_off = "", memory_off
 
 
@@ -138,7 +150,7 @@ def _to_local_time(milliseconds: int, zone: str | None) -> datetime:
     moment = datetime.fromtimestamp(milliseconds / 1000, UTC)
     try:
         return moment.astimezone(ZoneInfo(zone) if zone else None)
-    except ZoneInfoNotFoundError:
+    except (ZoneInfoNotFoundError, ValueError, OSError):
         return moment.astimezone()
 
 
@@ -146,7 +158,8 @@ def _read_events(log: Path) -> Generator[Event, None, None]:
     with log.open("rb") as file:
         compressed = log.suffix == ".zstd"
         reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) if compressed else file
-        yield from map(json.loads, io.BufferedReader(reader))
+        lines = io.BufferedReader(reader)
+        yield from (json.loads(line) for line in iter(lambda: lines.readline(LINE_BYTES), b"") if line.strip())
 
 
 def _read_version(log: Path) -> int:
@@ -159,7 +172,7 @@ def _read_header(log: Path) -> tuple[int, str]:
     try:
         with closing(_read_events(log)) as events:
             header = next(events, {})
-            return int(header["createdAt"]), str(header.get("cwd", ""))
+            return int(header["createdAt"]), clean_text(str(header.get("cwd", "")))
     except UNREADABLE:
         return 0, ""  # Reading it properly will report why.
 

@@ -1,88 +1,103 @@
-"""Imports MEMORY.md, CLAUDE.md, AGENTS.md and Cursor rules. The owner's `--apply` is the approval."""
+"""Imports Markdown rule files. The owner's `--apply` is the approval."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.utils import timezone
 
-from ledger.barriers import Barriers, load_barriers
+from ledger.barriers import load_barriers
 from ledger.changes import writing
-from ledger.errors import Refused
 from ledger.folders import Folder
-from ledger.keys import make_key
 from ledger.models import Project, Source
+from ledger.privacy import is_private
 from ledger.projects import ensure_project, find_project
 from ledger.sources import draft_source, safe_text, store_sources
-from memory.mirror import NOTICE, SEAL
-from memory.models import Kind, Origin, Revision, Scope, Span, wording_key
-from memory.publishing import Entry, create_memories, statement_digests
+from memory.forgetting import forget_memory
+from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span, wording_key
+from memory.publishing import Entry, create_memories, revise_memory
 from review.expiry import find_expiry
+from review.importers.markdown.edits import pair_edits
+from review.importers.markdown.files import explain_generated, find_files, read_text
+from review.importers.markdown.held import LIMIT, Held, identify_line
 from review.importers.markdown.items import Item, read_items
-from review.importers.report import ERASED, KNOWN, Report, batches, progress
-from review.local.finding import judge_span
+from review.importers.report import KNOWN, Report, batches, progress
+from review.local.finding import guess_kind
 from review.proposals import end_of_day, in_words
 
-FILE_BYTES = 16 * 1024 * 1024
 ITEM_CHARACTERS = 16_000
-SUFFIXES = {".md", ".mdc", ".markdown"}
-RULE_FILES = {".cursorrules", ".windsurfrules", ".clinerules"}
-# Other people's documents, which are no rules of the owner's.
-FOREIGN_FOLDERS = {".git", ".venv", "node_modules", "site-packages"}
-MIRRORED = "it is this service's own mirror; `solopup export` is the way to move memories"
+ACTOR = "import"
 
 
-def import_markdown(path: Path, *, folder: Folder | None, apply: bool, encoding: str = "utf-8-sig") -> Report:
+@dataclass
+class Line:
+    file: str
+    number: int
+    value: Revision  # unsaved
+    was: Revision | None = None  # what the file had before it was edited
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.number}"
+
+
+def import_markdown(
+    path: Path, *, folder: Folder | None, apply: bool, encoding: str = "utf-8", prune: bool = False
+) -> Report:
     """Into the folder's project, or with None into the global store. `path` is a file or a folder of them."""
-    report = Report(applied=apply)
-    texts = {file: _read_text(file, encoding) for file in _find_files(path)}  # all first: a bad one changes nothing
-    project = (find_project(folder) or Project()) if folder else None
-    erased = load_barriers().list_erased_projects(folder.device, folder.path) if folder else []
-    if folder and apply:
-        project = ensure_project(folder)
-    # Past values count too: an old file must not bring back what was replaced.
-    stored = Revision.objects.filter(project__uid=project.uid if project else None)
-    known = set(stored.values_list("wording", flat=True))
-    now, entries = timezone.localtime(), []
-    for file, text in texts.items():
-        if _is_mirrored(text):
-            report.skip(str(file), MIRRORED)
-            continue
-        items, limited_to = read_items(text)
-        barriers = load_barriers()
-        for item in progress(items, file.name):
-            where = f"{file}:{item.line}"
-            item.text, item.context, item.detail = map(safe_text, (item.text, item.context, item.detail))
-            wording = wording_key(item.text, item.context)
-            if reason := _explain_unusable(item) or _explain_barred(item, barriers, project, erased):
-                report.skip(where, reason)
-            elif wording in known:
-                report.skip(where, KNOWN)
-            else:
-                known.add(wording)
-                entries.append(entry := _draft(item, where, limited_to, project, now))
-                report.add(where, " › ".join(filter(None, [item.context, item.text])), private=entry.private)
+    report, now = Report(applied=apply), timezone.localtime()
+    texts = {file: read_text(file, encoding) for file in find_files(path)}  # all first: a bad one changes nothing
+    project = (ensure_project(folder) if apply else find_project(folder) or Project()) if folder else None
+    held = Held(project, load_barriers().list_erased_projects(folder.device, folder.path) if folder else [])
+    lines = [line for file, text in texts.items() for line in _read_lines(file, text, folder, report)]
+
+    stated, root = {identify_line(line.value) for line in lines}, _name_file(path, folder)
+    imported = held.list_imported(
+        lambda file: Path(file).is_relative_to(root) and Path(file).anchor == Path(root).anchor
+    )
+    gone = [(where, value) for where, value in imported if identify_line(value) not in stated]
+    fresh = _sift(lines, gone, held, report)
+    entries = [(_draft(line, held, project, now, report), line.was) for line in progress(fresh, "Preparing")]
     for batch in batches(entries if apply else [], "Storing"):
         with writing():
-            store_sources([entry.spans[0].source for entry in batch], actor="import")
-            # A source that was not stored came in with another import at the same moment.
-            create_memories([entry for entry in batch if entry.spans[0].source.pk], actor="import")
+            store_sources([entry.spans[0].source for entry, _ in batch], actor=ACTOR)
+            create_memories([entry for entry, was in batch if not was], actor=ACTOR)
+            for entry, was in batch:
+                if was:
+                    revise_memory(was.memory, entry, actor=ACTOR)
+
+    continued = {line.was.memory_id for line in fresh if line.was}
+    continued |= {value.memory_id for line in lines for value in held.find_alike(line.value) if _is_current(value)}
+    for where, value in gone:
+        # What the user has since changed or said again no longer rests on the file.
+        if value.memory_id not in continued and _is_current(value) and value.memory.confirmed_at <= value.said_at:
+            _let_go(where, value, report, prune=prune)
     return report
 
 
-def _find_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    named = (file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES or file.name in RULE_FILES)
-    files = sorted(file for file in named if file.is_file() and not FOREIGN_FOLDERS & set(file.relative_to(path).parts))
-    if not files:
-        raise Refused(f"{path} holds no Markdown files.")
-    return files
+def _name_file(file: Path, folder: Folder | None) -> str:
+    """From the project's root, if it lies there, so that it is still the same file after a move."""
+    file = file.parent.resolve() / file.name if file.is_file() else file.resolve()
+    inside = folder and file.is_relative_to(folder.path)
+    return safe_text(file.relative_to(folder.path).as_posix() if folder and inside else str(file))
 
 
-def _is_mirrored(text: str) -> bool:
-    """Its lines would come back as second memories, cited from nothing but themselves. An edit may keep either mark."""
-    return NOTICE.partition(",")[0] in text or bool(re.search(rf"^{SEAL.decode()}[0-9a-f]{{16}} -->", text, re.M))
+def _read_lines(file: Path, text: str, folder: Folder | None, report: Report) -> Iterator[Line]:
+    name = _name_file(file, folder)
+    if reason := explain_generated(file, text):
+        report.skip(name, reason)
+        return
+    items, files = read_items(text)
+    for item in items:
+        if reason := _explain_unusable(item):
+            report.skip(f"{name}:{item.line}", reason)
+        else:
+            value = Revision(text=item.text, detail=item.detail, context=item.context)
+            value.wording = wording_key(item.text, item.context)
+            value.conditions = in_words([LIMIT + files] if files else [])
+            yield Line(name, item.line, value)
 
 
 def _explain_unusable(item: Item) -> str:
@@ -92,59 +107,69 @@ def _explain_unusable(item: Item) -> str:
     return f"it is longer than {ITEM_CHARACTERS:,} characters" if too_long else ""
 
 
-def _explain_barred(item: Item, barriers: Barriers, project: Project | None, erased_projects: list[str]) -> str:
-    """A file's words were not said anew, whatever its date, so any barrier on them holds."""
-    if not barriers.in_force:
-        return ""
-    wordings = [wording_key(item.text, item.context), wording_key(item.text)]
-    stores = [project, *(Project(uid=uid) for uid in erased_projects)]
-    digests = [digest for store in stores for wording in wordings for digest in statement_digests(wording, store)]
-    if any(barriers.blocks_statement(digest, None) for digest in digests):
-        return "it was forgotten or erased"
-    return ERASED if any(make_key(f"file:{digest}") in barriers.erased_sources for digest in digests) else ""
+def _sift(lines: list[Line], gone: list[tuple[str, Revision]], held: Held, report: Report) -> list[Line]:
+    """The lines to store, the edited ones with what they were."""
+    # While the file alone has set a memory's value, it may also set it back to an earlier one.
+    leaving = {value.memory_id: value for _, value in gone if _is_current(value)}
+    fresh, seen, by_file = [], set(), defaultdict(list)
+    for line in lines:
+        alike = held.find_alike(line.value)
+        if alike and any(value.memory_id not in leaving for value in alike):
+            report.skip(line.where, held.explain_known(alike))
+        elif reason := KNOWN if identify_line(line.value) in seen else held.explain_barred(line.value):
+            report.skip(line.where, reason)
+        else:
+            seen.add(identify_line(line.value))
+            fresh.append(line)
+            by_file[line.file].append(line)
+    before = defaultdict(list)
+    for where, value in gone:
+        before[where.rpartition(":")[0]].append(value)
+    for file, old in before.items():
+        for at, was in pair_edits([line.value for line in by_file[file]], old).items():
+            by_file[file][at].was = old[was]
+    return fresh
 
 
-def _read_text(file: Path, encoding: str) -> str:
-    if file.stat().st_size > FILE_BYTES:
-        raise Refused(f"{file} is larger than the limit of {FILE_BYTES // 2**20} MiB.")
-    try:
-        text = file.read_text(encoding=encoding)
-    except LookupError as error:
-        raise Refused(f"--encoding: {error}.") from error
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        name = encoding.upper().removesuffix("-SIG")
-        raise Refused(f"{file} is not {name} text. Name its encoding with --encoding, such as gb18030 or utf-16.")
-    return text
-
-
-def _draft(item: Item, where: str, limited_to: str, project: Project | None, now: datetime) -> Entry:
-    wording = wording_key(item.text, item.context)
+def _draft(line: Line, held: Held, project: Project | None, now: datetime, report: Report) -> Entry:
+    value, text = line.value, line.value.text
     source = draft_source(
-        message_id=f"file:{statement_digests(wording, project)[0]}",
-        text=f"{item.text}\n{item.detail}".strip(),
+        message_id=held.name_source(value),
+        text=f"{text}\n{value.detail}".strip(),
         at=now,
         origin=Source.Origin.FILE,
-        locator=safe_text(where),
+        locator=line.where,
         project=project,
     )
-    kind = judge_span(item.text, 0, len(item.text)).kind
-    expires = find_expiry(item.text, now)
-    if expires and expires != find_expiry(item.text, now - timedelta(days=800)):
-        expires = None  # "until Friday" says nothing in a file of unknown date
-    revision = Revision(
-        text=item.text,
-        detail=item.detail,
-        context=item.context,
-        wording=wording,
-        kind=Kind.PREFERENCE if kind == Kind.DECISION and not project else kind,
-        scope=Scope.PROJECT if project else Scope.GLOBAL,
-        project=project,
-        conditions=in_words([f"files match {limited_to}"] if limited_to else []),
-        expires=expires,
-        expires_at=expires and end_of_day(expires, now),
-        origin=Origin.IMPORT,
-        said_at=now,
-    )
-    return Entry(revision, [Span.whole(source)], private=source.private)
+    kind = guess_kind(text)
+    value.kind = Kind.PREFERENCE if kind == Kind.DECISION and not project else kind
+    value.scope, value.project = Scope.PROJECT if project else Scope.GLOBAL, project
+    value.origin, value.said_at, value.mode = Origin.IMPORT, now, Mode.REPLACE if line.was else Mode.NEW
+    # "Until Friday" says nothing in a file of unknown date.
+    if (expires := find_expiry(text, now)) and expires == find_expiry(text, now - timedelta(days=800)):
+        value.expires, value.expires_at = expires, end_of_day(expires, now)
+    private = source.private or is_private(value.context) or bool(line.was and line.was.memory.private)
+    if line.was:
+        report.change(line.where, f"revise {line.was.memory.uid}", _show(value), private=private)
+    else:
+        report.add(line.where, _show(value), private=private)
+    return Entry(value, [Span.whole(source)], private=private)
+
+
+def _let_go(where: str, value: Revision, report: Report, *, prune: bool) -> None:
+    """Not unasked: people also empty a file because its rules are now memories."""
+    memory: Memory = value.memory
+    if not prune:
+        report.skip(f"{where} ({memory.uid})", "it has left the file, and stays a memory; --prune forgets it")
+        return
+    report.change(where, f"forget {memory.uid}", _show(value), private=memory.private)
+    if report.applied:
+        forget_memory(memory, actor=ACTOR)
+
+
+def _is_current(value: Revision) -> bool:
+    return value.memory.current_id == value.pk
+
+
+def _show(value: Revision) -> str:
+    return " › ".join(filter(None, [value.context, value.text]))

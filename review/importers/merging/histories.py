@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from memory.meaning import IN_WORDS
+from memory.models import Mode
 from review.importers.merging.records import (
     CandidateRecord,
     CitationRecord,
@@ -128,7 +129,6 @@ class Histories:
             self.report.skip(incoming.uid, KNOWN)
             return
         memory.private |= incoming.private
-        memory.pinned |= incoming.pinned
         memory.confirmed_at = max(memory.confirmed_at, incoming.confirmed_at)
         if hidden:
             self.report.change(memory.uid, "mark private")
@@ -144,7 +144,7 @@ class Histories:
         memory = addition.memory
         fresh = [value for value in incoming.revisions if value.uid not in self.revisions]
         timeline = sorted([*memory.revisions, *fresh], key=lambda value: value.said_at)
-        for _, group in groupby(timeline, key=lambda value: (_statement(value), value.detail, value.expires)):
+        for _, group in groupby(timeline, key=_spell_out):
             run = list(group)
             held = [value for value in run if value.uid in self.revisions]
             for value in run:
@@ -178,11 +178,16 @@ class Histories:
 
 
 def _statement(value: StatementRecord) -> Hashable:
-    """Equal for the same wording in the same store, under the same limits."""
+    """Equal for the same wording and detail in the same store, under the same limits."""
     limits = [
         (excepted, term["dimension"], term["value"])
         for excepted, terms in enumerate((value.conditions, value.exceptions))
         for term in terms
-        if term["dimension"] != IN_WORDS
+        if term["dimension"] != IN_WORDS or term["value"] not in value.text
     ]
-    return value.store, value.wording, *sorted(limits)
+    return value.store, value.wording, value.detail, *sorted(limits)
+
+
+def _spell_out(value: RevisionRecord) -> list[object]:
+    """A first saying is known by its statement. A change may have been made for any small thing, and is kept."""
+    return [_statement(value), value.expires, value.mode != Mode.NEW and value.uid]

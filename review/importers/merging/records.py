@@ -25,7 +25,9 @@ Uid = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,12}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,32}$")]
 MessageId = Annotated[str, Field(min_length=1, max_length=400), Clean]
 Session = Annotated[str, Field(min_length=1, max_length=300), Clean]
-Time = Annotated[AwareDatetime, Field(gt=datetime(2, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))]
+# What can still be turned into UTC, and a day that ends on the last one.
+FIRST, LAST = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 12, 31, 12, tzinfo=UTC)
+Time = Annotated[AwareDatetime, Field(ge=FIRST, le=LAST)]
 Offset = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -127,7 +129,7 @@ class CitationRecord:
     source: MessageId
     start: Offset
     end: Offset
-    quote: Text
+    quote: Annotated[str, Clean]  # only kept as it stands in its source, which is masked
     inherited: bool = False
 
 

@@ -1,14 +1,15 @@
 """Holds incoming records against both sides' barriers and against their own sources, before any is stored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ledger.barriers import BLANK, Barriers, blank_spans
 from ledger.keys import make_key
 from ledger.models import Barrier, Conversation, Project, Source
 from ledger.phrases import Phrases, is_blank
+from ledger.sources import safe_text
 from memory.erasing import WORDED
 from memory.publishing import statement_digests
 from review.importers.merging.records import (
@@ -26,10 +27,10 @@ UNCITED = "the words that it cites are not in its source"
 ERASE, FORGET = Barrier.Action.ERASE, Barrier.Action.FORGET
 
 
-def list_project_erasures(barriers: Barriers, names: Iterable[str]) -> list[Barrier]:
-    """Of the projects known by any of these uids or folder keys."""
-    wanted = set(names)
-    return [b for b in barriers.in_force if b.subject == "project" and wanted & {b.target, *b.aliases}]
+@lru_cache(maxsize=1)
+def date_project_erasures(barriers: Barriers) -> dict[str, datetime]:
+    """When each project was last erased, by its uids and the keys of its folders."""
+    return {name: b.at for b in barriers.in_force if b.subject == "project" for name in (b.target, *b.aliases)}
 
 
 class Screen:
@@ -47,9 +48,12 @@ class Screen:
                 self._by_digest[digest].append(barrier)
             for key, start, end in barrier.spans:
                 self._by_source[key].append((start, end, barrier))
-        self.erased_projects = {uid for uid, p in projects.items() if list_project_erasures(barriers, [p.uid])}
+        erased = date_project_erasures(barriers)
+        self.erased_projects = projects.keys() & erased.keys()
         # A project in an erased one's place goes on, but nothing said there before the erasure comes in.
-        self.erased_at = {uid: b.at for uid, names in aliases.items() for b in list_project_erasures(barriers, names)}
+        self.erased_at = {
+            uid: max(times) for uid, names in aliases.items() if (times := [erased[n] for n in names if n in erased])
+        }
 
     def blocks_project(self, project: str | None, said_at: datetime) -> bool:
         erased_at = self.erased_at.get(project or "")
@@ -190,6 +194,8 @@ class _Screening:
         for phrases in self._list_phrases(record):
             for name in WORDED:
                 setattr(record, name, phrases.blank(getattr(record, name)))
+            for verdict in record.verdicts if isinstance(record, CandidateRecord) else ():
+                verdict.why = phrases.blank(verdict.why)
             if is_blank(record.text):
                 return ERASED
         claimed = record.citations
@@ -214,6 +220,7 @@ def _locate(citation: CitationRecord, text: str) -> bool:
     if found != quote and not (
         len(found) == len(quote) and all(a == b or BLANK in (a, b) for a, b in zip(found, quote, strict=True))
     ):
+        quote = quote if quote in text else safe_text(quote)
         if (start := text.find(quote)) < 0:
             return False
         citation.start, found = start, quote

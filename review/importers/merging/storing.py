@@ -76,7 +76,7 @@ class _Storing:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with writing():
-            if len(load_barriers().in_force) != len(self.barriers.in_force):
+            if load_barriers() is not self.barriers:
                 raise Refused("Something was forgotten or erased during the import. Run it again to finish.")
             yield
 
@@ -134,7 +134,7 @@ class _Storing:
                 memory.current, memory.project_id = revision, revision.project_id
                 memory.overrides = memory.overrides if revision.project_id else None
                 memory.state = Memory.State.ACTIVE
-        memory.private, memory.pinned = memory.private or planned.private, memory.pinned or planned.pinned
+        memory.private |= planned.private
         memory.confirmed_at = max(memory.confirmed_at, planned.confirmed_at)
         memory.save()
         _hide_words([memory] if memory.private else [])

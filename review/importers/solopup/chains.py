@@ -30,7 +30,8 @@ TAIL = re.compile(r"索引摘要|[\w.-]+\.md(?:#.*)?")
 UNOWNED_DETAIL = re.compile(r"- \d{4}-\d\d-\d\d｜(?!\[candidate:)")
 WITHDRAWN = "it was withdrawn in the old store"
 FORGOTTEN = "it was forgotten in the old store"
-CLOSED = {
+# Nobody asked for these to go, so they leave no barrier.
+DROPPED = {
     "compacted": "the old store merged it into a duplicate",
     "over-cap": "the old store dropped it to stay within its size",
 }
@@ -140,8 +141,12 @@ class Contents:
             chain.gone = WITHDRAWN
         elif last is None:
             chain.gone = "the old store had removed it, and kept no text"
+        elif closing and closing.reason in DROPPED:
+            for pk in ids:
+                self.report.skip(self.name(pk), DROPPED[closing.reason])
+            return None
         elif closing and not (closing.reason == "expired" and last.expires):
-            chain.gone = CLOSED.get(closing.reason, FORGOTTEN)
+            chain.gone = FORGOTTEN
         elif not closing and (last.status not in ("recorded", "adopted") or last.line_hash not in self.indexed):
             if last.status != "superseded" and ids[-1] in self.closings:
                 # Its history never saw it go, so the index may be damaged. No barrier: a whole copy can still bring it.

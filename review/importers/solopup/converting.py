@@ -26,7 +26,7 @@ from review.importers.merging.records import (
 from review.importers.report import FORGOTTEN, Report
 from review.importers.solopup.chains import Chain, Contents, Line
 from review.importers.solopup.files import OldRecord, hash_message
-from review.local.finding import judge_span
+from review.local.finding import guess_kind
 from review.models import Candidate, Voter
 from review.proposals import end_of_day
 
@@ -130,7 +130,7 @@ class Converter:
         }
 
     def _state(self, text: str, kind: str | None, at: datetime, expires: date | None) -> dict[str, Any]:
-        kind = kind or judge_span(text, 0, len(text)).kind
+        kind = kind or guess_kind(text)
         return {
             "text": text,
             "wording": wording_key(text),

@@ -18,12 +18,12 @@ from ledger.errors import Refused
 from ledger.keys import make_key
 from ledger.masking import clean_text
 from memory.models import Kind
-from review.importers.merging.records import Session, Term, Text, Time
+from review.importers.merging.records import Clean, Session, Term, Text, Time
 
 INDEX, LEDGER, HISTORY = "MEMORY.md", ".candidates.json", ".episodes.json"
 FILE_BYTES = 16 * 1024 * 1024  # it never wrote more than 2 MiB
 Day = Annotated[date, Field(lt=date(9999, 1, 1))]
-OldId = Annotated[str, Field(min_length=1, max_length=350)]
+OldId = Annotated[str, Field(min_length=1, max_length=350), Clean]
 
 
 class Part(BaseModel):
@@ -73,7 +73,7 @@ class Receipt(Part):
 
 class OldRecord(Part):
     id: str
-    type: Annotated[str, Field(max_length=10)]
+    type: Annotated[str, Field(max_length=10), Clean]
     summary: Annotated[Text, Field(min_length=1)]
     session_id: Session
     created_at: Time
@@ -160,7 +160,7 @@ class WorktreeLinks(Part):
 
 @dataclass
 class OldStore:
-    name: str  # "." or "projects/DIR", as the control database has it
+    name: str
     folder: Path
     index: list[str]
     ledger: Ledger
@@ -195,12 +195,13 @@ def find_root(path: Path) -> Path:
     return root
 
 
-def read_stores(root: Path) -> list[OldStore]:
+def find_stores(root: Path) -> list[str]:
+    """Their names: "." or "projects/DIR", as the control database has them."""
     folders = [root, *sorted(folder for folder in root.glob("projects/*") if folder.is_dir())]
     markers = [root.with_name(f"{root.name}.restore-state.json"), *(f / ".publication.json" for f in folders)]
     if unfinished := next((marker for marker in markers if marker.exists()), None):
         raise Refused(f"{unfinished} shows that a write or restore is unfinished. Let the old plugin finish it first.")
-    return [_read_store(folder, folder.relative_to(root).as_posix()) for folder in folders]
+    return [folder.relative_to(root).as_posix() for folder in folders]
 
 
 def read_control(root: Path) -> Control | None:
@@ -237,8 +238,8 @@ def read_text(file: Path) -> str:
         raise Refused(f"{file} is not UTF-8 text.") from error
 
 
-def _read_store(folder: Path, name: str) -> OldStore:
-    ledger, history = Ledger(schema=1), History(schema=1)
+def read_store(root: Path, name: str) -> OldStore:
+    folder, ledger, history = root / name, Ledger(schema=1), History(schema=1)
     if (folder / LEDGER).exists():
         ledger = _parse(Ledger, read_text(folder / LEDGER), folder / LEDGER)
     if (folder / HISTORY).exists():
@@ -255,10 +256,11 @@ def _read_store(folder: Path, name: str) -> OldStore:
 
 def _parse(model: type[P], text: str, file: Path) -> P:
     try:
+        data = json.loads(text, object_pairs_hook=lambda pairs: {k: value for k, value in pairs if value is not None})
         # It cut quotes by UTF-16 unit, which can leave half a character, and Pydantic takes none.
-        return model.model_validate_json(clean_text(json.dumps(json.loads(text), ensure_ascii=False)))
+        return model.model_validate_json(clean_text(json.dumps(data, ensure_ascii=False)))
     except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"]))
+        where = ".".join(str(part) for part in error.errors()[0]["loc"] if part != OldRecord.__name__)
         raise Refused(f"{file} is damaged, or of a version that is not known here (at {where or 'its top'}).") from None
     except (ValueError, RecursionError):
         raise Refused(f"{file} is damaged: it is not whole JSON.") from None

@@ -8,12 +8,12 @@ from django.conf import settings
 from filelock import FileLock
 
 from ledger.errors import Refused
-from ledger.folders import identify
 from review.importers.archive import import_archive
 from review.importers.dsh import import_dsh
 from review.importers.markdown import import_markdown
 from review.importers.report import KNOWN, Report
 from review.importers.solopup import import_solopup
+from solopup_site.devices import locate_here
 from solopup_site.management import base
 from solopup_site.operations.erasing import apply_barriers
 
@@ -22,6 +22,7 @@ OPTIONS = {
     "project": ["markdown", "solopup", "dsh"],
     "global": ["markdown"],
     "encoding": ["markdown"],
+    "prune": ["markdown"],
     "capture": ["dsh"],
 }
 # Skips with one reason past this number are counted, and listed only in JSON.
@@ -42,6 +43,7 @@ class Command(base.Command):
         )
         store.add_argument("--global", action="store_true", help="markdown: import for all projects")
         parser.add_argument("--encoding", help="markdown: the files' encoding (default: UTF-8)")
+        parser.add_argument("--prune", action="store_true", help="markdown: forget rules that have left the files")
         parser.add_argument("--capture", action="store_true", help="dsh: also look for memories in the messages")
         parser.add_argument("--apply", action="store_true", help="write; without it, only preview")
         base.add_json_option(parser)
@@ -67,15 +69,16 @@ def _run(path: Path, options: dict[str, Any]) -> Report:
         if len(projects) + options["global"] != 1:
             raise Refused("Say where the rules hold: one --project DIR, or --global.")
         folder = base.locate(projects[0]) if projects else None
-        return import_markdown(path, folder=folder, apply=apply, encoding=options["encoding"] or "utf-8-sig")
+        encoding = options["encoding"] or "utf-8"
+        return import_markdown(path, folder=folder, apply=apply, encoding=encoding, prune=options["prune"])
     # These may be folders that are gone, or were on another machine.
     projects = [
         p if p[:1] == "/" or PureWindowsPath(p).is_absolute() else str(_make_absolute(Path(p))) for p in projects
     ]
     if options["format"] == "dsh":
-        return import_dsh(path, only=[identify(p) for p in projects], capture=options["capture"], apply=apply)
+        return import_dsh(path, locate=locate_here, only=projects, capture=options["capture"], apply=apply)
     if options["format"] == "solopup":
-        report = import_solopup(path, projects=projects, apply=apply)
+        report = import_solopup(path, locate=locate_here, projects=projects, apply=apply)
     else:
         report = import_archive(path, apply=apply)
     if apply:
