@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from ledger.barriers import load_barriers
+from ledger.barriers import blank_spans, load_barriers
 from ledger.keys import make_key
 from ledger.models import Project, Source
 from ledger.privacy import is_private
@@ -45,7 +45,7 @@ def derive_uid(kind: str, contents: Contents, old_id: str) -> str:
 
 class Converter:
     def __init__(self, report: Report) -> None:
-        self.bundle, self.report = Bundle(), report
+        self.bundle, self.report, self._barriers = Bundle(), report, load_barriers()
         self._sources: dict[str, SourceRecord] = {}
         self._conversations: set[str] = set()
         self._memory_uids: dict[str, str] = {}
@@ -81,7 +81,7 @@ class Converter:
         digests = statement_digests(wording_key(line.text), self.project)
         if not any(letter.isalnum() for letter in line.text):
             self.report.skip(line.where, "it has no words")
-        elif any(load_barriers().blocks_statement(digest, None) for digest in digests):
+        elif any(self._barriers.blocks_statement(digest, None) for digest in digests):
             self.report.skip(line.where, FORGOTTEN)  # whenever the file was saved, nobody has said it anew
         else:
             uid = derive_uid("revision", self.contents, line.hash)
@@ -147,9 +147,10 @@ class Converter:
     def _cite(self, record: OldRecord, message_id: str, quote: str) -> CitationRecord:
         """Only quotes were kept, so each is a source, and of one store only. A message's first keeps its plain id."""
         name = f"{message_id}#{make_key(self.contents.store.name, quote)[:8]}"
-        if not self._look_up(name):
-            held = self._look_up(message_id)
-            if held in (None, (self.project.uid if self.project else None, quote)):
+        if not self._look_up(name) and make_key(name) not in self._barriers.erased_sources:
+            left = blank_spans(quote, self._barriers.erased_spans.get(make_key(message_id), ()))
+            store = self.project.uid if self.project else None
+            if self._look_up(message_id) in (None, (store, quote), (store, left)):
                 name = message_id
         if record.session_id not in self._conversations:
             self._conversations.add(record.session_id)
