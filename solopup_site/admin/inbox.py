@@ -115,7 +115,7 @@ def _approve(candidate: Candidate) -> str:
         raise Refused("These words were forgotten or erased.")
     if not Revision.objects.filter(current_of__current=candidate.result).exists():
         return _("Added to the history only, because a newer value is in force.")
-    return _("Remembered.")
+    return _("The newer one now stands.") if candidate.rival_id else _("Remembered.")
 
 
 def _reject(candidate: Candidate) -> str:

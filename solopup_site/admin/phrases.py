@@ -60,6 +60,11 @@ SENTENCES = [
     # Errors of model calls.
     gettext_noop("A candidate got no votes."),
     gettext_noop("Nobody answered in time."),
+    gettext_noop("The answer was cut off."),
+    gettext_noop("The answer was empty."),
+    gettext_noop("The answer was not JSON."),
+    gettext_noop("The endpoint answered with status %s."),
+    gettext_noop("The endpoint's reply was not a chat completion."),
     gettext_noop("The model ran out of output tokens."),
 ]
 # These are put together from parts.
