@@ -78,8 +78,10 @@ def measure(*, repeats: int) -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from ledger.models import Source
+    from ledger.models import Conversation, Source
 
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
     client = Client(headers={"host": "127.0.0.1"})
     client.force_login(User.objects.get())
     pages = {
@@ -92,6 +94,7 @@ def measure(*, repeats: int) -> None:
         "projects": "ledger/project/",
         "one project's briefing": "ledger/project/3/",
         "conversations": "ledger/conversation/",
+        "conversations, last page": f"ledger/conversation/?p={Conversation.objects.count() // 50}",
         "one conversation": "ledger/conversation/9/",
         "sources": "ledger/source/",
         "sources, last page": f"ledger/source/?p={Source.objects.count() // 50}",
@@ -119,11 +122,13 @@ def main() -> None:
     parser.add_argument("--sources", type=int, default=100_000)
     parser.add_argument("--memories", type=int, default=10_000)
     parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--database", default="", metavar="URL", help="an empty PostgreSQL database; default: SQLite")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("SOLOPUP_")]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ.update(SOLOPUP_HOME=home, SOLOPUP_EMBEDDING="off", DJANGO_SETTINGS_MODULE="solopup_site.settings")
+        os.environ["SOLOPUP_DATABASE_URL"] = options.database
         django.setup()
         from solopup_site.startup import open_store
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ObjectDoesNotExist
+from django.core.paginator import Paginator
 from django.db.models import Case, Count, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.forms import Form
@@ -21,7 +22,16 @@ from ledger.models import Project
 from memory.recall.search import rank
 from solopup_site.admin.phrases import translate
 
-MOST_RANKED = 200
+MOST_RANKED = 100
+
+
+class PageFirst(Paginator):  # type: ignore[type-arg]
+    """Finds the page's ids first. Otherwise PostgreSQL works out the annotations of every row that it skips."""
+
+    def page(self, number: int | str) -> Any:
+        page: Any = super().page(number)
+        page.object_list = self.object_list.filter(pk__in=page.object_list.values("pk"))  # type: ignore[attr-defined]
+        return page
 
 
 class Section(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -34,6 +44,7 @@ class Section(admin.ModelAdmin):  # type: ignore[type-arg]
     list_per_page = 50
     list_max_show_all = 0
     ordering = ["-id"]
+    paginator = PageFirst
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 

@@ -124,6 +124,20 @@ def test_a_list_takes_no_more_queries_as_it_grows(site, name, queries):
     assert counts[0] == counts[1] <= queries
 
 
+@pytest.mark.parametrize("model", [Memory, Candidate, Project, Source, Conversation])
+def test_pages_keep_the_order_of_a_search(site, monkeypatch, model):
+    for name in "rule b", "rule a":
+        fill("Rule", ProjectFactory(name=name))
+
+    def listed(**page):
+        address = site.address(f"{model._meta.model_name}_list")
+        return list(site.get(address, {"q": "rule", **page}).context["cl"].result_list)
+
+    whole = listed()
+    monkeypatch.setattr(admin_site._registry[model], "list_per_page", 1)
+    assert listed(p=1) + listed(p=2) == whole[:2] and len(whole) > 1
+
+
 @pytest.mark.parametrize("query", [{"p": "9"}, {"p": "x"}, {"in": "9" * 30}, {"q": "a\0b"}, {"in": "x"}, {"o": "1"}])
 def test_a_mangled_address_still_gives_a_list(site, project, query):
     make_pending("Use pnpm.", project)
