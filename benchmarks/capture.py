@@ -1,9 +1,10 @@
 """What a real service keeps of each message in a suite, and what it makes of a change of mind.
 
-    python -m benchmarks.capture admission messages.jsonl
-    python -m benchmarks.capture revision pairs.jsonl
+    python -m benchmarks.capture admission benchmarks/capture_admission.jsonl
+    python -m benchmarks.capture revision benchmarks/capture_revision.jsonl
 
 The local judge decides, unless SOLOPUP_LLM_URL, SOLOPUP_LLM_MODEL and SOLOPUP_LLM_KEY name an OpenAI-compatible model.
+Where a model keeps failing the local judge stands in, so the figures are the model's alone only if `failed_calls` is 0.
 
 An admission case is {message, expect: remember|ignore, family, keep: [words a faithful memory retains], scope,
 private?}. A revision case is {first, second, lang, old, new?, expect: supersede|both|unchanged|duplicate}, where `old`
@@ -145,6 +146,16 @@ def _revise(project: Project, case: Row) -> str:
     return "contradictory" if len(texts) > 1 else "held" if held else "missed"
 
 
+def describe_cost(service: Service) -> dict[str, float]:
+    call = {"session": "status", "cwd": service.add_project(), "callId": uuid4().hex, "arguments": {}}
+    capture = service.call("/tools/memory_status", **call)["capture"]
+    return {
+        "tokens": capture["tokensToday"],
+        "failed_calls": capture["failedCalls"],
+        "megabytes": service.measure_megabytes(),
+    }
+
+
 def _spell(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.lower())
 
@@ -165,11 +176,12 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         service = Service(Path(folder))
         service.environment |= {name: value for name, value in os.environ.items() if name.startswith("SOLOPUP_LLM_")}
-        service.environment["SOLOPUP_CAPTURE"] = "auto"
+        # The daily cap would pause a model partway, and the cases after that would score as missed.
+        service.environment |= {"SOLOPUP_CAPTURE": "auto", "SOLOPUP_DAILY_TOKENS": str(10**9)}
         service.start()
         try:
             service.settle()
-            figures = suites[options.kind](service, cases)
+            figures = suites[options.kind](service, cases) | describe_cost(service)
         finally:
             service.stop()
     print(json.dumps({"judge": os.environ.get("SOLOPUP_LLM_MODEL") or "local", "cases": len(cases), **figures}))

@@ -52,7 +52,8 @@ _CONDITION = either(r"""
     \w{3,12}ectomy|(?:hip|knee|eye|heart) (?:replacement|op)|physio(?:therapy)?
     (?:having|had|has|after|from|for) (?:\w+ )?surgery|psychotherapy|psychiatrist|therapist|tested positive
     (?:doctor'?s?|dentist|dental|medical|hospital|therapy) (?:appointment|session)s?
-    (?:raynaud|m[eé]ni[eè]re|sj[oö]gren|addison|cushing|huntington|hodgkin)'?s|stoma|heart murmur|ehlers-danlos|hospice|postpartum|wisdom teeth|root canal|a1c|quit (?:drinking|smoking)
+    (?:raynaud|m[eé]ni[eè]re|sj[oö]gren|addison|cushing|huntington|hodgkin)'?s|stoma
+    heart murmur|ehlers-danlos|hospice|postpartum|wisdom teeth|root canal|a1c|quit (?:drinking|smoking)
     [a-z]{2,9}(?:azepam|oxetine|pril|sartan|olol|cillin|mycin|prazole|triptan|glutide|[iu]mab)|keppra|lamotrigine
     insulin|metformin|ozempic|wegovy|statins?|warfarin|lisinopril|levothyroxine|prednisone|epi-?pen|inhaler|hrt
     antidepressants?|ssris?|sertraline|zoloft|prozac|fluoxetine|lexapro|escitalopram|wellbutrin|bupropion|xanax

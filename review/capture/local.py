@@ -2,23 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ledger.changes import writing
 from ledger.models import Source
 from memory.models import Kind, Memory, Origin, Revision, Scope, Span
+from memory.queries import in_force, load_revisions
 from review.capture.cited import is_spoken_for
 from review.checks import Ballots, doubt, find_objections
 from review.deciding import decide, submit
 from review.expiry import find_expiry
 from review.limits import stated_scope
-from review.local.finding import Finding, find, judge_span
+from review.local.finding import DOUBTFUL, PLAUSIBLE, Finding, find, judge_span
 from review.local.relating import Relation, find_change, relate
 from review.models import Check, Voter
 from review.passages import LONGEST_PASSAGE, overlaps
 from review.proposals import Proposal, find_neighbours, propose
 
 MOST_FINDINGS = 40
+LATEST = 3
 Draft = tuple[Proposal, Ballots, Memory | None]
+
+
+class Related(NamedTuple):
+    finding: Finding
+    relation: Relation
+    near: Sequence[Revision]
 
 
 def capture_locally(source: Source) -> None:
@@ -40,25 +49,49 @@ def _read_unclaimed(source: Source) -> Iterator[Draft]:
 
 
 def _read(source: Source) -> Iterator[Draft]:
-    text = source.text
-    findings = find(text, assistant_before=source.assistant_before)[:MOST_FINDINGS]
-    if not any(finding.sure for finding in findings):
-        # "Make that 30 seconds" lasts only in the light of the memory that it changes.
-        near = _neighbours(text[-LONGEST_PASSAGE:], source)
-        if near and (change := find_change(text, [revision.text for revision in near])):
-            start, end, relation = change
-            finding = replace(judge_span(text, start, end), start=start, end=end, sure=True)
-            findings = [f for f in findings if not overlaps(Span(source, start, end), [(f.start, f.end)])]
-            yield _draft(source, finding, relation, near)
-    for finding in findings:
-        statement = finding.proposal or text[finding.start : finding.end]
-        near = _neighbours(statement, source)
-        around = text[max(0, finding.start - 300) : finding.end + 300]
-        yield _draft(source, finding, relate(statement, [revision.text for revision in near], message=around), near)
+    findings = find(source.text, assistant_before=source.assistant_before, least=PLAUSIBLE)
+    readings = [_relate(source, finding) for finding in findings[:MOST_FINDINGS]]
+    is_settled = any(finding.sure and relation.index is not None for finding, relation, _ in readings)
+    if not is_settled and (change := _find_change(source)):
+        span = Span(source, change.finding.start, change.finding.end)
+        apart = [each for each in readings if not overlaps(span, [(each.finding.start, each.finding.end)])]
+        if all(_is_absorbed(each.finding, change) for each in readings if each not in apart):
+            readings = [change, *apart]
+    return (_draft(source, *each) for each in readings if each.finding.sure or each.finding.durability >= DOUBTFUL)
+
+
+def _relate(source: Source, finding: Finding) -> Related:
+    statement = finding.proposal or source.text[finding.start : finding.end]
+    near = _neighbours(statement, source)
+    around = source.text[max(0, finding.start - 300) : finding.end + 300]
+    relation = relate(statement, [revision.text for revision in near], message=around)
+    # "Refresh tokens last 30 days" is as lasting as the memory on access tokens beside it.
+    follows_suit = relation.parallel and not finding.suspect
+    return Related(replace(finding, sure=finding.sure or follows_suit), relation, near)
+
+
+def _find_change(source: Source) -> Related | None:
+    """ "Make that 30 seconds" lasts only in the light of the memory that it changes."""
+    near = _neighbours(source.text[-LONGEST_PASSAGE:], source)
+    if not (change := find_change(source.text, [revision.text for revision in near])):
+        return None
+    start, end, relation = change
+    finding = judge_span(source.text, start, end)
+    # Words that read as passing, and announce no change, retire nothing unasked.
+    if relation.verdict == "replaces" and not relation.stated and finding.durability < DOUBTFUL:
+        relation = replace(relation, verdict="unsure")
+    return Related(replace(finding, sure=True), relation, near)
+
+
+def _is_absorbed(finding: Finding, change: Related) -> bool:
+    """Whether the change can stand in for the finding with nothing sure lost."""
+    return not finding.sure or change.finding.start <= finding.start < finding.end <= change.finding.end
 
 
 def _neighbours(text: str, source: Source) -> list[Revision]:
-    return find_neighbours(text, source.project_id, include_private=True)
+    """A terse change may share no word with its memory, so the project's latest stand in when search finds nothing."""
+    latest = in_force().filter(project=source.project_id).order_by("-current_id").values_list("current", flat=True)
+    return find_neighbours(text, source.project_id, include_private=True) or load_revisions(list(latest[:LATEST]))
 
 
 def _draft(source: Source, finding: Finding, relation: Relation, near: Sequence[Revision]) -> Draft:

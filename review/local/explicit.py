@@ -37,12 +37,14 @@ _LOOSE = either(rf"""
 _FILLERS = rf"(?:{_FILLER}[\s,:—-]{{0,4}}){{0,3}}"
 _REQUEST = re.compile(rf"{_FILLERS}(?:(?P<firm>{_FIRM})|{_LOOSE})\s*")
 _LEAD_IN = re.compile(rf"{_FILLERS}(?:(?:{_FIRM}|{_LOOSE})\s*)?")
+_THAT = "(?:that|this|it)"
 _CLOSING_REQUEST = re.compile(
-    rf"(?:{_PLEASE}(?:remember (?:that|this|it)|keep (?:that|this) in mind)(?: please| for next time)?"
-    rf"|(?:这[个点条])?{_PLEASE_ZH}{_VERB_ZH})[.!。]?"
+    rf"(?:{_PLEASE}(?:(?:remember|note|make a note of) {_THAT}|keep {_THAT} in mind|write {_THAT} down)"
+    rf"(?: please| for next time| for later| somewhere)?|(?:这[个点条])?{_PLEASE_ZH}(?:{_VERB_ZH}|记起来))[.!。]?"
 )
 _NOT_A_MEMORY = compile_phrases(
-    r"""^to(?! always| never)(?= [^,]{1,200}$)|remind me|(?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
+    r"""^to(?! always| never)(?= [^,]{1,200}$)|remind me
+    (?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
     r"提醒我|(?:密码|口令|密钥)[是为:] ?[!-~]{4}",
 )
 _LONGEST_LEAD_IN = 200

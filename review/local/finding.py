@@ -1,6 +1,7 @@
 """Read one message and find the words in it that were meant to last."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -13,13 +14,14 @@ from review.local.encoder import Floats
 from review.local.passages import Message, Passage, read_message
 from review.local.spans import Run, choose_runs
 
-# Bounds on durability, from cross-validation on the training set.
-SURE, DOUBTFUL, POSSIBLE = 0.70, 0.36, 0.10
+# Bounds on durability: to publish, to ask the owner, to publish beside a like memory, and to ask a language model.
+SURE, DOUBTFUL, PLAUSIBLE, POSSIBLE = 0.70, 0.36, 0.25, 0.10
 # Log odds. A memory that is wrongly global or wrongly public does more harm than the reverse.
 _GLOBAL, _PRIVATE = 1.0, -1.0
 _STRONG = 3.0  # log odds at which a clause no longer suffers from a stronger one beside it
 _REQUESTED = 2.0  # log odds added by a loose request to remember
 _LONGEST_QUOTATION = 400
+_BRACKETED = re.compile(r"\(\w[^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,18 @@ class Finding:
     scope: str
     private: bool
     proposal: str = ""  # the assistant's sentence, when the user's words only assent to it
+    suspect: bool = False  # it stands amid a paste or names the task at hand, so only the owner may publish it
 
 
-def find(text: str, *, assistant_before: str = "") -> list[Finding]:
+def find(text: str, *, assistant_before: str = "", least: float = DOUBTFUL) -> list[Finding]:
     """What the message says that should outlast the conversation, in order and without overlap."""
     findings = weigh_message(text, load_classifier(), assistant_before=assistant_before)
-    return [finding for finding in findings if finding.durability >= DOUBTFUL]
+    return [finding for finding in findings if finding.durability >= least]
 
 
 def may_matter(text: str, *, assistant_before: str = "") -> bool:
     """False only when the message is so plainly passing that asking a language model would be a waste."""
-    findings = weigh_message(text, load_classifier(), assistant_before=assistant_before)
-    return any(finding.durability >= POSSIBLE for finding in findings)
+    return bool(find(text, assistant_before=assistant_before, least=POSSIBLE))
 
 
 def judge_span(text: str, start: int, end: int) -> Finding:
@@ -97,8 +99,12 @@ def _judge_overlap(message: Message, start: int, end: int) -> Finding | None:
 def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> Finding:
     places = list(run.places)
     end = _find_end(message, passage[places[-1]].end)
-    words = message.text[run.start : end]
-    durability = _measure_durability(message, passage, scores, run)
+    is_aside = len(places) == 1 and bool(_BRACKETED.fullmatch(message.flat, run.start, end))
+    start, end = run.start + is_aside, end - is_aside
+    words = message.text[start:end]
+    amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
+    suspect = amid_paste or (run.request != "firm" and is_task_limited(words))
+    durability = _measure_durability(scores, run)
     kind = _choose_kind(words, scores.kind[places])
     # The lead-in may name the scope: "Remember for this project: ...".
     stated = stated_scope(words) or stated_scope(message.text[passage[places[0]].sentence[0] : run.start])
@@ -106,26 +112,23 @@ def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> 
     if kind == "decision" and scope == "global":
         kind, scope = ("preference", scope) if stated else (kind, "project")
     private = is_private(words) or bool(scores.private[places].max() > _PRIVATE)
-    return Finding(run.start, end, durability, durability >= SURE, kind, scope, private)
+    return Finding(start, end, durability, durability >= SURE and not suspect, kind, scope, private, suspect=suspect)
 
 
 def _choose_kind(words: str, logits: Floats) -> str:
     return "belief" if is_hedged(words) else KINDS[int(logits.mean(axis=0).argmax())]
 
 
-def _measure_durability(message: Message, passage: Passage, scores: Scores, run: Run) -> float:
-    start, end = run.start, passage[run.places[-1]].end
-    amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
-    if run.request == "firm" and not amid_paste:
+def _measure_durability(scores: Scores, run: Run) -> float:
+    if run.request == "firm":
         return 1.0
     own = float(scores.lasting[list(run.places)].max())
     # What the passage as a whole earns belongs to its best clause; a weaker one has only a share in it.
     shortfall = max(0.0, min(float(scores.lasting.max()), _STRONG) - own)
     odds = (own + scores.passage - shortfall) / 2
     durability = 1 / (1 + math.exp(-odds - (_REQUESTED if run.request else 0)))
-    if amid_paste or is_task_limited(message.text[start:end]):
-        return min(durability, (SURE + DOUBTFUL) / 2)
-    return durability
+    # What the user asked to have remembered is never dropped unseen.
+    return max(durability, DOUBTFUL) if run.request else durability
 
 
 def _find_end(message: Message, end: int) -> int:

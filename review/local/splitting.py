@@ -21,11 +21,14 @@ _SENTENCE_END = rf"""
 _CLAUSE_END = rf"""
     [，；：] | [,;:](?=[\s{HAN}]) | (?<=[{HAN}])[,;:] | —+ | \ (?:--?|–)\  | (?<=[{HAN}])[ 　](?=[{HAN}])
   | \ (?=(?:oh|and)\ (?:and|also|btw|remember|from\ now|going\ forward|in\ (?:the\ )?future)\b)
+  | \ (?=and\ (?:by\ the\ way|just\ so\ you\ know|oh)\b)
   | (?<=[{HAN}]{{4}})(?=[还還]有啊|然[后後]呢|[对對]了[{HAN}]{{4}}|另外[{HAN}]{{4}})
 """
+# A remark on how "we" do things is a clause of its own; other brackets belong to the words before them.
+_ASIDE = r"[(（](?:we\b|our\b|我[们們]|咱)[^()（）\n]{1,200}[)）]"
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
 _SENTENCES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END})", _FLAGS)
-_CLAUSES = re.compile(f"{_UNBROKEN} | (?P<cut>{_SENTENCE_END} | {_CLAUSE_END})", _FLAGS)
+_CLAUSES = re.compile(f"(?P<aside>{_ASIDE}) | {_UNBROKEN} | (?P<cut>{_SENTENCE_END} | {_CLAUSE_END})", _FLAGS)
 _OPENING = re.compile(r"[\s\ufeff]*(?:[-*•]\s+|\d{1,2}(?:[.)]\s+|[、）]\s*))?")
 _LETTER = re.compile(r"\w")
 
@@ -41,7 +44,10 @@ def clauses(text: str) -> list[Span]:
 
 
 def _split(text: str, pattern: re.Pattern[str]) -> list[Span]:
-    cuts = [match.end() for match in pattern.finditer(text) if match["cut"] is not None]
+    cuts: list[int] = []
+    for match in pattern.finditer(text):
+        if match.lastgroup:
+            cuts += match.span() if match.lastgroup == "aside" else [match.end()]
     spans = []
     for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
         if opening := _OPENING.match(text, start, end):

@@ -19,12 +19,13 @@ from review.local.relating.comparing import (
     weigh_shared,
 )
 from review.local.relating.meaning import ALIKE, measure_likeness
-from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
+from review.local.relating.reading import ANNOUNCES, CHANGES, UNSETTLED, Reading, read
 from review.local.relating.rules import split_rules
 
 _LIMITING_CUES = UNSETTLED | {"when", "except", "only", "or", "allow", "pointing", "past", "others"}
 # Any rule may hold one of these, so a new one says nothing of which rule is meant.
 _COMMON_KINDS = OPEN_KINDS | {"number", "weekday", "month", "colour", "means", "indent", "language", "format"}
+_NEAR = 0.5
 _SIGN = re.compile(r"[<>=≤≥$€£¥+*~^&|]+|(?<!\w)-(?=\d)")
 _SEQUENCE = compile_phrases("before|after|first|then|over|than|into|from(?! now)", "先|之前|之后|比|从")
 _SPEAKER, _LISTENER = compile_phrases("i|me|my", "我(?!们)"), compile_phrases("you|your", "你")
@@ -61,15 +62,29 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
     new = focus(old, read(statement))
     if (new.cues - old.cues) & UNSETTLED or is_hedged(statement) or is_task_limited(statement):
         return False
+    if "past" in new.cues - old.cues and not read(around).cues & ANNOUNCES:
+        return False
     if "addition" in new.cues and not new.cues & CHANGES:
         return False
     if "when" in new.cues - old.cues and find_conditions(statement):
         return False
+    is_alike = (measure_likeness(rule, statement) or 0) >= ALIKE
     return (
         not _has_other_subject(old, new, read(around))
-        and (_shares_subject(old, new, read(around)) or (measure_likeness(rule, statement) or 0) >= ALIKE)
+        and (is_alike or (_shares_subject(old, new, read(around)) and not _stands_apart(old, new, read(around))))
         and _differs(old, new)
         and all(other == rule or _is_covered(read(other), new) for other in split_rules(memory))
+    )
+
+
+def announces_near(rule: str, statement: str, around: str) -> bool:
+    """Whether the words announce something new so near the rule in meaning that keeping both may contradict."""
+    old, nearby = read(rule), read(around)
+    return (
+        bool(nearby.cues & ANNOUNCES)
+        and not nearby.cues & (UNSETTLED | {"addition"})
+        and (measure_likeness(rule, statement) or 0) >= _NEAR
+        and not _has_other_subject(old, focus(old, read(statement)), nearby)
     )
 
 
@@ -138,6 +153,17 @@ def _shares_subject(old: Reading, new: Reading, around: Reading) -> bool:
     if names_value or choices - _COMMON_KINDS or old.areas & new.areas:
         return True
     return shared >= max(0.25 * weigh(topic), min(1, weigh(topic))) if topic else bool(choices - {"number"})
+
+
+def _stands_apart(old: Reading, new: Reading, around: Reading) -> bool:
+    """Whether each names a subject of its own with nothing to tie them: "the tech lead", "the product manager"."""
+    is_tied = around.cues & (CHANGES | {"correction"}) or any(term.name in around.names for term in old.select("value"))
+    return not is_tied and min(_weigh_own_subject(old, new), _weigh_own_subject(new, old)) >= 1
+
+
+def _weigh_own_subject(text: Reading, other: Reading) -> float:
+    own = (term for term in find_unmatched(text, other) if term.subject and not term.rejected)
+    return weigh(term for term in own if term.role != "value" or term.kind in OPEN_KINDS)
 
 
 def _names_other_setting(old: Reading, new: Reading) -> bool:

@@ -52,13 +52,24 @@ def describe_pair(old: Reading, said: Reading, around: Reading, likeness: float 
         | _describe_stance(old, new, around)
         | {f"cue {cue}": float(cue in new.cues) for cue in _CUES}
         | {f"nearby {cue}": float(cue in around.cues - new.cues) for cue in _NEARBY_CUES}
-        | {"any change": float(bool(around.cues & ANNOUNCES))}
+        | _describe_announcement(old, new, around, likeness)
         | {"nearby change": float(bool(CHANGES & (around.cues - new.cues))), "old when": float("when" in old.cues)}
     )
 
 
 def _share(part: Iterable[Term], whole: Iterable[Term]) -> float:
     return weigh(part) / (weigh(whole) + 0.25)
+
+
+def _describe_announcement(old: Reading, new: Reading, around: Reading, likeness: float | None) -> dict[str, float]:
+    """A word of change says more when the two texts have a choice or a meaning in common."""
+    announces = bool(around.cues & ANNOUNCES)
+    return {
+        "any change": float(announces),
+        "announces rival": float(announces and bool(find_rival_kinds(old, new))),
+        "announces alike": announces * max(0.0, (likeness or 0) - ALIKE / 2) * 4,
+        "past alone": float("past" in new.cues and not announces),
+    }
 
 
 def _describe_topics(old: Reading, new: Reading, lost: list[Term], added: list[Term]) -> dict[str, float]:

@@ -2,22 +2,20 @@
 
 import random
 import sys
-from dataclasses import replace
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from review.local.classifier import FAMILIES, GLOBAL, KIND, LASTING, PRIVATE, ROLE
-from review.local.encoder import UNKNOWN, Arrays, Tokenizer
-from review.local.training.examples import Lesson
+from review.local.classifier import GLOBAL, KIND, LASTING, PRIVATE, ROLE
+from review.local.encoder import UNKNOWN, Arrays
+from review.local.training.examples import Lesson, mix_lessons
 from review.local.training.network import Network
 from review.local.training.pretrained import choose_vocabulary
 
 _EPOCHS, _BATCH = 6, 16
 _LAYER_RATE, _HEAD_RATE = 2.5e-4, 1e-3
-_MIXED_SHARE, _TWO_RULES_SHARE = 0.18, 0.4
 _HIDDEN_SHARE = 0.04  # of tokens, so that no single word carries a verdict
 
 Item = tuple[Lesson, list[int], list[slice]]
@@ -30,7 +28,9 @@ def fit_encoder(lessons: list[Lesson]) -> Arrays:
     tokenize, network = vocabulary.make_tokenizer(), Network(vocabulary)
     items = [(lesson, *tokenize(lesson.passage)) for lesson in lessons]
     network.prune(*_pad(chance.sample([item for item in items if len(item[1]) < 48], 600))[:2])
-    batches = [batch for _ in range(_EPOCHS) for batch in _deal(items + _mix(lessons, tokenize, chance), chance)]
+    batches = []
+    for _ in range(_EPOCHS):
+        batches += _deal(items + [(each, *tokenize(each.passage)) for each in mix_lessons(lessons, chance)], chance)
 
     heads = [*network.whole.parameters(), *network.clause.parameters()]
     groups = [{"params": network.layers.parameters()}, {"params": heads}]
@@ -50,24 +50,6 @@ def fit_encoder(lessons: list[Lesson]) -> Arrays:
         print(f"\rtraining the encoder: {step + 1} of {len(batches)}", end="", file=sys.stderr)
     print(file=sys.stderr)
     return {**network.pack(), **vocabulary.pack()}
-
-
-def _mix(lessons: list[Lesson], tokenize: Tokenizer, chance: random.Random) -> list[Item]:
-    """Messages with an unrelated task or a second rule beside them, which takes nothing from what should be kept."""
-    tasks = [lesson for lesson in lessons if FAMILIES[lesson.family] in ("task", "bug-report", "question")]
-    rules = [lesson for lesson in lessons if any(lesson.targets)]
-    mixed = []
-    for lesson in chance.sample(lessons, int(len(lessons) * _MIXED_SHARE)):
-        pool = rules if any(lesson.targets) and chance.random() < _TWO_RULES_SHARE else tasks
-        other = next(each for each in chance.sample(pool, 60) if _is_english(each) == _is_english(lesson))
-        first, second = chance.sample([lesson, other], 2)
-        both = replace(lesson, passage=first.passage + second.passage, targets=first.targets + second.targets)
-        mixed.append((both, *tokenize(both.passage)))
-    return mixed
-
-
-def _is_english(lesson: Lesson) -> bool:
-    return all(clause.words.isascii() for clause in lesson.passage)
 
 
 def _deal(items: list[Item], chance: random.Random) -> list[list[Item]]:

@@ -1,8 +1,9 @@
 """Read the labelled messages, and turn them into passages with a target for every clause."""
 
 import json
+import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ledger.words import Span
@@ -10,6 +11,7 @@ from review.local.classifier import BESIDE, FAMILIES, KINDS
 from review.local.passages import Passage, read_message
 
 _SHARE_INSIDE = 0.4  # of a clause that must be marked for it to count as marked
+_MIXED_SHARE, _TWO_RULES_SHARE = 0.18, 0.5
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,23 @@ def make_lessons(examples: list[Example]) -> list[Lesson]:
             if any(inside) or not example.spans:
                 lessons.append(Lesson(passage, family, [target if flag else None for flag in inside]))
     return lessons
+
+
+def mix_lessons(lessons: list[Lesson], chance: random.Random) -> list[Lesson]:
+    """Messages with an unrelated task or a second rule beside them, which takes nothing from what should be kept."""
+    tasks = [lesson for lesson in lessons if FAMILIES[lesson.family] in ("task", "bug-report", "question")]
+    rules = [lesson for lesson in lessons if any(lesson.targets)]
+    mixed = []
+    for lesson in chance.sample(lessons, int(len(lessons) * _MIXED_SHARE)):
+        pool = rules if any(lesson.targets) and chance.random() < _TWO_RULES_SHARE else tasks
+        other = next(each for each in chance.sample(pool, 60) if _is_english(each) == _is_english(lesson))
+        first, second = chance.sample([lesson, other], 2)
+        mixed.append(replace(lesson, passage=first.passage + second.passage, targets=first.targets + second.targets))
+    return mixed
+
+
+def _is_english(lesson: Lesson) -> bool:
+    return all(clause.words.isascii() for clause in lesson.passage)
 
 
 def measure_overlap(spans: list[Span], start: int, end: int) -> float:

@@ -1,8 +1,6 @@
-"""Train the network that relates a message to a memory: `python -m review.local.training.relating`.
+"""Train the network that relates a message to a memory: `python -m review.local.training.relating`."""
 
-It first prints the outcomes of cross-validation, with each memory hidden among unrelated ones.
-"""
-
+import argparse
 import json
 import os
 import random
@@ -12,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +40,8 @@ CLASSES = {
 }
 FOLDS, NETS, DISTRACTORS = 5, 4, 11
 EVERYDAY = 2000
+
+Example = tuple[dict[str, float], int]
 
 read = cache(reading.read)  # the search for distractors reads each memory hundreds of times
 
@@ -94,11 +95,11 @@ def find_distractors(pair: Pair, memories: list[str]) -> list[str]:
             return False
         return not other.areas & own.areas and (measure_likeness(memory, pair.memory) or 0) < ALIKE
 
-    unrelated = filter(is_unrelated, _sample(memories, pair.message))
-    return sorted(unrelated, key=lambda memory: -weigh_shared(read(memory), said))[:DISTRACTORS]
+    nearest = sorted(_sample(memories, pair.message), key=lambda memory: -weigh_shared(read(memory), said))
+    return list(islice(filter(is_unrelated, nearest), DISTRACTORS))
 
 
-def list_examples(pair: Pair, distractors: list[str]) -> Iterator[tuple[dict[str, float], int]]:
+def list_examples(pair: Pair, distractors: list[str]) -> Iterator[Example]:
     start = pair.message.index(pair.statement)
     spans = {(start, start + len(pair.statement))}
     if len(proposed := list(propose_spans(pair.message, find_own_sentences(pair.message), pair.memory))) == 1:
@@ -116,7 +117,7 @@ def list_examples(pair: Pair, distractors: list[str]) -> Iterator[tuple[dict[str
                     yield describe_pair(read(rule), new, around, likeness), Odds._fields.index(name)
 
 
-def fit(examples: list[tuple[dict[str, float], int]]) -> Network:
+def fit(examples: list[Example]) -> Network:
     inputs = np.array([list(features.values()) for features, _ in examples])
     labels = [label for _, label in examples]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -159,7 +160,26 @@ def report(title: str, distractors: dict[Pair, list[str]], networks: dict[str, N
         sys.stdout.write(f"{function:12}{label:15}{counts.total():4}  {dict(counts.most_common())}\n")
 
 
+def cross_validate(examples: dict[Pair, list[Example]], distractors: dict[Pair, list[str]]) -> None:
+    memories = sorted({pair.memory for pair in examples})
+    networks: dict[str, Network] = {}
+    for fold in range(FOLDS):
+        # Pairs with the same memory stay in one fold.
+        held = set(memories[fold::FOLDS])
+        networks |= dict.fromkeys(held, fit([each for p in examples if p.memory not in held for each in examples[p]]))
+    report("With the embedding model", distractors, networks)
+    embedding.unload()
+    report("Without it", distractors, networks)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--cross-validate",
+        action="store_true",
+        help="print the outcomes with each memory hidden among unrelated ones, leaving the weights as they are",
+    )
+    options = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "solopup_site.settings")
     if not embedding.load():
         sys.exit(embedding.describe())
@@ -167,14 +187,9 @@ def main() -> None:
     memories = sorted({pair.memory for pair in pairs})
     distractors = {pair: find_distractors(pair, memories) for pair in pairs}
     examples = {pair: list(list_examples(pair, distractors[pair])) for pair in pairs}
-    networks: dict[str, Network] = {}
-    for fold in range(FOLDS):
-        # Pairs with the same memory stay in one fold.
-        held = set(memories[fold::FOLDS])
-        networks |= dict.fromkeys(held, fit([each for p in pairs if p.memory not in held for each in examples[p]]))
-    report("With the embedding model", distractors, networks)
-    embedding.unload()
-    report("Without it", distractors, networks)
+    if options.cross_validate:
+        cross_validate(examples, distractors)
+        return
     network = fit([example for pair in pairs for example in examples[pair]])
     hidden, output = (layer.astype(np.float16) for layer in (network.hidden, network.output))
     np.savez_compressed(WEIGHTS, features=network.features, hidden=hidden, output=output)

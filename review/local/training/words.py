@@ -1,5 +1,6 @@
 """Fit the word model: logistic regressions over the features of passages and of clauses."""
 
+import random
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +13,14 @@ from sklearn.linear_model import LogisticRegression
 
 from review.local.encoder import Arrays
 from review.local.features import Features, describe
-from review.local.training.examples import Lesson
+from review.local.training.examples import Lesson, mix_lessons
 
 _FEWEST_USES = 3
 _STEP = 0.06  # weights are rounded to multiples of this, which leaves most of them zero
 
 
 def fit_words(lessons: list[Lesson]) -> Arrays:
+    lessons = lessons + mix_lessons(lessons, random.Random(0))
     described = [describe(lesson.passage) for lesson in lessons]
     names, matrix = _vectorize([whole for whole, _ in described])
     arrays = _pack("whole", names, [_fit(matrix, [lesson.family for lesson in lessons])])

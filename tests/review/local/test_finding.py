@@ -18,6 +18,8 @@ def published(text, **context):
         ("", "往後所有的報表都要附上資料來源。", ""),
         ("Fix the redirect on the login page. Also, ", "we never put real keys in .env.example.", " Then run it."),
         ("帮我把导出按钮修一下。对了，", "我们项目的金额一律用整数分存储。", "改完告诉我。"),
+        ("Port the cart page (", "we never use inline styles in this repo", ") and push it."),
+        ("", "Quotes are valid for 30 days", ", make a note of that."),
         ("", "Always squash before merging. Except on release branches.", ""),
         ("Remember to ", "always run black before committing.", ""),
         ("", "When you touch the parser, always rerun the fuzzer.", ""),
@@ -167,12 +169,20 @@ def test_the_gate_passes_what_might_last():
 
 
 PIECES = ["Remember:", "记住，", "always use uv", "also", "以后用中文", "```", '"', "§", "\0", "\ud800", *" \n,.:-😀"]
+PIECES += ["(we never do)", "（我们", ")", "👩‍👩‍👧", "İ", "ß", "ﬁ", "e\u0301", "\r\n", "x" * 700, "很" * 4100]
 
 
 @settings(deadline=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
 def test_findings_are_ordered_and_inside_any_text(text):
     findings = find(text)
     edges = [0, *(edge for finding in findings for edge in (finding.start, finding.end)), len(text)]
     assert edges == sorted(edges)
     assert all(text[finding.start : finding.end].strip() for finding in findings)
+
+
+@settings(deadline=None, max_examples=40)
+@given(st.text(alphabet="😀👩‍İßﬁ㍿𠮷後\0\u0301\ufeff \t", max_size=30), st.integers(1, 3000))
+def test_odd_characters_before_a_rule_do_not_shift_its_quote(noise, times):
+    rule = "金額一律用整數分 😀 İ"
+    assert published(f"{noise * times}\n\n記住：{rule}")[-1:] == [rule]

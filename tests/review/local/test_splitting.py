@@ -73,7 +73,7 @@ def test_own_words_are_not_foreign(text):
     assert foreign_spans(text) == []
 
 
-@given(st.text(alphabet='ab 1.,:!?\n\r"“”`>#-(）以后，。：'))
+@given(st.text(alphabet='ab 1.,:!?\n\r"“”`>#-()（）我们以后，。：\0😀'))
 def test_spans_are_ordered_and_inside_the_text(text):
     for split in (sentences, clauses, foreign_spans):
         edges = [0, *(edge for span in split(text) for edge in span), len(text)]
