@@ -12,6 +12,7 @@ ERASED = "it was erased"
 FORGOTTEN = "it was forgotten"
 # Rows in one transaction: few enough that a running service never waits long for its turn.
 BATCH = 500
+REVISED = 40  # the same, of memories that are changed one by one
 
 
 @dataclass
@@ -38,8 +39,8 @@ def progress(items: Iterable[T], doing: str, *, total: int | None = None) -> Ite
     return tqdm(items, desc=doing, total=total, unit="", delay=1, leave=False, disable=None)
 
 
-def batches(items: Sequence[T], doing: str) -> Iterator[Sequence[T]]:
+def batches(items: Sequence[T], doing: str, size: int = BATCH) -> Iterator[Sequence[T]]:
     with tqdm(desc=doing, total=len(items), unit="", delay=1, leave=False, disable=None) as bar:
-        for start in range(0, len(items), BATCH):
-            yield (batch := items[start : start + BATCH])
+        for start in range(0, len(items), size):
+            yield (batch := items[start : start + size])
             bar.update(len(batch))

@@ -60,8 +60,11 @@ class _Importer:
         )
         waiting = [source.pk for source in pick(unread.only("id"), known)] if self.capture else []
         self.report.queued += len(waiting) + sum(self.capture and not source.withheld for _, source in drafts)
-        if self.report.applied and (drafts or waiting):
-            self._store(drafts, waiting, conversation)
+        if self.report.applied:
+            for start in range(0, len(drafts), BATCH):
+                self._store(drafts[start : start + BATCH], conversation)
+            if waiting:
+                _queue(waiting)
 
     def _draft_all(self, messages: list[LoggedMessage], conversation: Conversation) -> tuple[list[Draft], list[int]]:
         """The new messages, and the ids of the rows of those that are known."""
@@ -89,25 +92,27 @@ class _Importer:
                 unheard = True  # the reply to a message that is left out may repeat it
         return drafts, known
 
-    def _store(self, drafts: list[Draft], waiting: list[int], conversation: Conversation) -> None:
+    def _store(self, drafts: list[Draft], logged: Conversation) -> None:
         with writing():
-            times = {"started_at": conversation.started_at, "seen_at": conversation.seen_at}
-            conversation, created = Conversation.objects.get_or_create(session=conversation.session, defaults=times)
-            record("add", *[conversation] * created, actor="import")
-            for sources in in_batches(Source.objects.all(), waiting):
-                sources.update(awaits_capture=True)
-            if waiting:
+            times = {"started_at": logged.started_at, "seen_at": logged.seen_at}
+            conversation, created = Conversation.objects.get_or_create(session=logged.session, defaults=times)
+            if created:
+                record("add", conversation, actor="import")
+            for folder, said_there in groupby(drafts, key=lambda draft: draft[0]):
+                project, sources = ensure_project(folder), [source for _, source in said_there]
+                store_messages(
+                    sources, conversation=conversation, project=project, capture=self.capture, actor="import"
+                )
+            if self.capture:
                 end_conversation(conversation)
-        for folder, said_there in groupby(drafts, key=lambda draft: draft[0]):
-            project, fresh = ensure_project(folder), [source for _, source in said_there]
-            for start in range(0, len(fresh), BATCH):
-                with writing():
-                    batch = fresh[start : start + BATCH]
-                    store_messages(
-                        batch, conversation=conversation, project=project, capture=self.capture, actor="import"
-                    )
-                    if self.capture:
-                        end_conversation(conversation)
+
+
+def _queue(ids: list[int]) -> None:
+    with writing():
+        for sources in in_batches(Source.objects.all(), ids):
+            sources.update(awaits_capture=True)
+            for conversation in Conversation.objects.filter(sources__in=sources).distinct():
+                end_conversation(conversation)
 
 
 def _place(folder: Folder) -> Project | Folder:

@@ -148,6 +148,8 @@ def _join_text(message: Event) -> str:
 def _to_local_time(milliseconds: int, zone: str | None) -> datetime:
     """Only the web profile records the speaker's zone. Otherwise this machine's is the best guess."""
     moment = datetime.fromtimestamp(milliseconds / 1000, UTC)
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("not a time")
     try:
         return moment.astimezone(ZoneInfo(zone) if zone else None)
     except (ZoneInfoNotFoundError, ValueError, OSError):

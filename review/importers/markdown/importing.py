@@ -23,7 +23,7 @@ from review.importers.markdown.edits import pair_edits
 from review.importers.markdown.files import explain_generated, find_files, read_text
 from review.importers.markdown.held import LIMIT, Held, identify_line
 from review.importers.markdown.items import Item, read_items
-from review.importers.report import KNOWN, Report, batches, progress
+from review.importers.report import KNOWN, REVISED, Report, batches, progress
 from review.local.finding import guess_kind
 from review.proposals import end_of_day, in_words
 
@@ -60,13 +60,8 @@ def import_markdown(
     gone = [(where, value) for where, value in imported if identify_line(value) not in stated]
     fresh = _sift(lines, gone, held, report)
     entries = [(_draft(line, held, project, now, report), line.was) for line in progress(fresh, "Preparing")]
-    for batch in batches(entries if apply else [], "Storing"):
-        with writing():
-            store_sources([entry.spans[0].source for entry, _ in batch], actor=ACTOR)
-            create_memories([entry for entry, was in batch if not was], actor=ACTOR)
-            for entry, was in batch:
-                if was:
-                    revise_memory(was.memory, entry, actor=ACTOR)
+    if apply:
+        _store([entry for entry, was in entries if not was], [(was.memory, entry) for entry, was in entries if was])
 
     continued = {line.was.memory_id for line in fresh if line.was}
     continued |= {value.memory_id for line in lines for value in held.find_alike(line.value) if _is_current(value)}
@@ -156,9 +151,21 @@ def _draft(line: Line, held: Held, project: Project | None, now: datetime, repor
     return Entry(value, [Span.whole(source)], private=private)
 
 
+def _store(new: list[Entry], edits: list[tuple[Memory, Entry]]) -> None:
+    for entries in batches(new, "Storing"):
+        with writing():
+            store_sources([entry.spans[0].source for entry in entries], actor=ACTOR)
+            create_memories(entries, actor=ACTOR)
+    for batch in batches(edits, "Revising", REVISED):
+        with writing():
+            store_sources([entry.spans[0].source for _, entry in batch], actor=ACTOR)
+            for memory, entry in batch:
+                revise_memory(memory, entry, actor=ACTOR)
+
+
 def _let_go(where: str, value: Revision, report: Report, *, prune: bool) -> None:
     """Not unasked: people also empty a file because its rules are now memories."""
-    memory: Memory = value.memory
+    memory = value.memory
     if not prune:
         report.skip(f"{where} ({memory.uid})", "it has left the file, and stays a memory; --prune forgets it")
         return

@@ -25,9 +25,10 @@ Uid = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,12}$")]
 Key = Annotated[str, Field(pattern=r"^[0-9A-Za-z]{1,32}$")]
 MessageId = Annotated[str, Field(min_length=1, max_length=400), Clean]
 Session = Annotated[str, Field(min_length=1, max_length=300), Clean]
-# What can still be turned into UTC, and a day that ends on the last one.
-FIRST, LAST = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 12, 31, 12, tzinfo=UTC)
-Time = Annotated[AwareDatetime, Field(ge=FIRST, le=LAST)]
+# With room to be turned into any zone. An end date can be later, but is only ever compared.
+EARLIEST = datetime(2, 1, 1, tzinfo=UTC)
+Time = Annotated[AwareDatetime, Field(gt=EARLIEST, lt=datetime(9999, 1, 1, tzinfo=UTC))]
+Ending = Annotated[AwareDatetime, Field(gt=EARLIEST, le=datetime(9999, 12, 31, 12, tzinfo=UTC))]
 Offset = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -155,7 +156,7 @@ class StatementRecord:
     alternatives: list[Text] = field(default_factory=list)
     falsified_by: list[Text] = field(default_factory=list)
     expires: date | None = None
-    expires_at: Time | None = None
+    expires_at: Ending | None = None
     citations: list[CitationRecord] = field(default_factory=list)
     relations: list[Stance] = field(default_factory=list)
 

@@ -29,7 +29,7 @@ from review.importers.merging.records import (
     StatementRecord,
     list_fields,
 )
-from review.importers.report import batches
+from review.importers.report import REVISED, batches
 from review.models import Candidate, Quote, Verdict
 
 ACTOR = "import"
@@ -57,7 +57,7 @@ class _Storing:
         for memories in batches(list(histories.new.values()), "Storing memories"):
             with self._writing():
                 self._create_memories(memories)
-        for additions in batches(histories.additions, "Updating memories"):
+        for additions in batches(histories.additions, "Updating memories", REVISED):
             with self._writing():
                 for addition in additions:
                     self._extend_memory(addition)
