@@ -12,6 +12,7 @@ from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span
 from review.deciding import Status, claim, close, decide, is_stale, publish, submit
 from review.models import Candidate, Quote, Vote, Voter
 from review.proposals import propose
+from review.subjects import GAP, carry_context
 
 KEPT_IN_AN_AMENDMENT = (
     *("project", "conversation", "origin", "kind", "scope", "type", "detail", "context", "proposal", "cues"),
@@ -110,7 +111,8 @@ def revise(current: Revision, text: str, **fields: Any) -> Memory:
     with writing():
         require_current(current.pk)
         current = Revision.objects.select_related("memory").get(pk=current.pk)
-        kept = {"kind": current.kind, "type": current.type, "context": current.context}
+        context = carry_context(current, text) if GAP in current.context else current.context
+        kept = {"kind": current.kind, "type": current.type, "context": context}
         return add_memory(text, project=current.project, replaces=current, mode=Mode.REPLACE, **kept | fields)
 
 

@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+import numpy as np
+
 from memory.recall.index import Selection
 from memory.recall.memories import Reach, memories
 from memory.recall.passages import read_passage, split_passages
@@ -31,6 +33,13 @@ def relevant(*, project_id: int | None, message: str, limit: int) -> list[int]:
                 key, score = int(selection.keys[place]), float(ranking.scores[place])
                 scores[key] = max(score, scores.get(key, score))
     return sorted(scores, key=lambda key: -scores[key])[:limit]
+
+
+def keep_current(project_id: int | None, revisions: list[int]) -> set[int]:
+    """Those that are still current and public in the project. Every turn asks, so the index answers."""
+    with memories.current():
+        keys = memories.select_visible(Reach(project_id)).keys
+    return set(keys[np.isin(keys, revisions)].tolist())
 
 
 def _pick_passages(message: str, selection: Selection) -> list[str]:

@@ -1,6 +1,6 @@
 """Builds what a turn adds to the prompt. It only appends, so the provider's prefix cache holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.conf import settings
@@ -9,7 +9,7 @@ from ledger.changes import writing
 from ledger.models import Conversation, Project
 from memory.briefing import wording
 from memory.briefing.choosing import relevant
-from memory.briefing.seen import Seen, find_seen
+from memory.briefing.seen import Seen
 from memory.briefing.standing import find_standing
 from memory.models import Briefing, Revision, Showing
 from memory.queries import load_revisions
@@ -21,6 +21,7 @@ MOST_RELEVANT = 12
 class Composed:
     text: str | None = None
     opening: bool = False
+    is_first: bool = False  # an opening that no empty one came before
     showings: list[Showing] = field(default_factory=list)
     uid: str | None = None
     blank: list[str] = field(default_factory=list)
@@ -30,38 +31,34 @@ class Composed:
         return len((self.text or "").encode())
 
 
-def brief(
-    conversation: Conversation, project: Project, *, message: str, message_id: str, visible: Sequence[str] | None
-) -> Composed:
-    """Compose this turn's briefing and record what it shows."""
-    seen = find_seen(conversation, project.pk, visible)
-    composed = compose(project.pk, message, seen)
-    composed.blank = seen.blank
-    if composed.text or (composed.opening and not seen.began_empty):
-        with writing():
-            briefing = Briefing.objects.create(
-                conversation=conversation,
-                project=project,
-                message_id=message_id,
-                opening=composed.opening,
-                size=composed.size,
-            )
-            # An erasure may have come between composing and recording.
-            alive = Revision.objects.filter(pk__in=[s.revision_id for s in composed.showings])
-            ids = set(alive.values_list("pk", flat=True))
-            for showing in composed.showings:
-                showing.briefing = briefing
-                showing.revision_id = showing.revision_id if showing.revision_id in ids else None
-            Showing.objects.bulk_create(composed.showings)
-        composed.uid = briefing.uid if composed.text else None
-    return composed
+def record_briefing(composed: Composed, *, conversation: Conversation, project: Project, message_id: str) -> None:
+    """Note what it shows. An empty opening is noted too, as what follows it gets the smaller budget."""
+    if not (composed.text or composed.is_first):
+        return
+    with writing():
+        briefing = Briefing.objects.create(
+            conversation=conversation,
+            project=project,
+            message_id=message_id,
+            opening=composed.opening,
+            size=composed.size,
+        )
+        # An erasure may have come between composing and recording.
+        alive = Revision.objects.filter(pk__in=[showing.revision_id for showing in composed.showings])
+        ids = set(alive.values_list("pk", flat=True))
+        for showing in composed.showings:
+            showing.briefing = briefing
+            showing.revision_id = showing.revision_id if showing.revision_id in ids else None
+        Showing.objects.bulk_create(composed.showings)
+    composed.uid = briefing.uid if composed.text else None
 
 
 def compose(project_id: int | None, message: str, seen: Seen | None = None) -> Composed:
     """Without `seen`, the opening that a new conversation would get. Changes nothing."""
     seen = seen or Seen()
     opening = not seen.opened
-    budget = settings.SOLOPUP_OPENING_BYTES if opening and not seen.began_empty else settings.SOLOPUP_TURN_BYTES
+    composed = Composed(opening=opening, is_first=opening and not seen.began_empty, blank=seen.blank)
+    budget = settings.SOLOPUP_OPENING_BYTES if composed.is_first else settings.SOLOPUP_TURN_BYTES
     bearing = relevant(project_id=project_id, message=message, limit=MOST_RELEVANT) if message.strip() else []
     wanted = load_revisions([pk for pk in (*seen.changed, *bearing, *seen.lost) if pk not in seen.revisions])
     changed, wanted = wanted[: len(seen.changed)], wanted[len(seen.changed) :]
@@ -78,10 +75,11 @@ def compose(project_id: int | None, message: str, seen: Seen | None = None) -> C
             lines.append(line)
             showings.append(showing)
     if not lines and not wanted:
-        return Composed(opening=opening)
+        return composed
     shown = sum(not showing.withdrawn for showing in showings)
     left_out = total - len(seen.revisions) - shown if opening else len(changed) + len(wanted) - shown
-    return Composed(wording.wrap(lines, opening=opening, left_out=max(0, left_out)), opening, showings)
+    composed.text, composed.showings = wording.wrap(lines, opening=opening, left_out=max(0, left_out)), showings
+    return composed
 
 
 def _offer(seen: Seen, changed: list[Revision], wanted: list[Revision], room: int) -> Iterator[tuple[str, Showing]]:

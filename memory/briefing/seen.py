@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ledger.models import Conversation
+from memory.briefing.choosing import keep_current
 from memory.models import Briefing, Memory, Showing
 from memory.queries import current_memories
 
@@ -20,9 +20,9 @@ class Seen:
     lost: list[int] = field(default_factory=list)  # what else those briefings held
 
 
-def find_seen(conversation: Conversation, project_id: int, visible: Sequence[str] | None) -> Seen:
+def find_seen(session: str, project_id: int, visible: Sequence[str] | None) -> Seen:
     """`visible` lists the briefings that the model can still see, a forked parent's too. None means all of them."""
-    own = Briefing.objects.filter(conversation=conversation)
+    own = Briefing.objects.filter(conversation__session=session)
     briefings = own if visible is None else Briefing.objects.filter(uid__in=visible)
     rows = {row.pk: row for row in briefings.values_list("pk", "uid", "opening", "project", "size", named=True)}
     lines = list(
@@ -33,7 +33,7 @@ def find_seen(conversation: Conversation, project_id: int, visible: Sequence[str
         else ()
     )
     latest = {uid: None if withdrawn else revision for _, uid, revision, withdrawn in lines}
-    current = _current_values(project_id, list(latest))
+    current = _current_values(project_id, latest)
     stale = [uid for _, uid, _, withdrawn in lines if not withdrawn and uid not in current]
     # A host that reports what is visible can also blank it.
     hidden = _hidden(stale) if stale and visible is not None else set()
@@ -53,8 +53,13 @@ def find_seen(conversation: Conversation, project_id: int, visible: Sequence[str
     return seen
 
 
-def _current_values(project_id: int, uids: list[str]) -> dict[str, int]:
-    return dict(current_memories(project_id).filter(uid__in=uids).values_list("uid", "current")) if uids else {}
+def _current_values(project_id: int, shown: dict[str, int | None]) -> dict[str, int]:
+    """The database is asked only about what has changed, as that query grows with the store."""
+    unchanged = keep_current(project_id, list(filter(None, shown.values())))
+    values = {uid: revision for uid, revision in shown.items() if revision and revision in unchanged}
+    if rest := shown.keys() - values.keys():
+        values |= dict(current_memories(project_id).filter(uid__in=rest).values_list("uid", "current"))
+    return values
 
 
 def _hidden(uids: list[str]) -> set[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.db import transaction
 
 from ledger.changes import writing
 from ledger.conversations import touch_conversation
-from ledger.models import Conversation, Project
+from ledger.models import Conversation, Project, Source
 from ledger.sources import Message, draft_message, store_messages
-from memory.briefing.composing import Composed, brief
+from memory.briefing.composing import Composed, compose, record_briefing
+from memory.briefing.seen import find_seen
 from review.capture import schedule
 from review.capture.consolidating import consolidate
 from review.llm.calls import Route
@@ -20,15 +22,18 @@ from solopup_site.operations.seat import Seat
 def take_turn(
     seat: Seat, message: Message | None, *, visible: Sequence[str] | None = None, reports_end: bool = False
 ) -> Composed:
-    conversation, project, _ = _receive(seat, [message] if message else [], reports_end=reports_end)
-    if conversation.memory_off:
-        return Composed()
-    text, message_id = (message.text, message.id) if message else ("", "")
-    return brief(conversation, project, message=text, message_id=message_id, visible=visible)
+    drafts, project = _draft(seat, [message] if message else []), seat.open_project()
+    composed = compose(project.pk, message.text if message else "", find_seen(seat.session, project.pk, visible))
+    with writing():  # one commit for both, as waiting for the disk is much of a turn's time
+        conversation, _ = _receive(seat, project, drafts, reports_end=reports_end)
+        if conversation.memory_off:
+            return Composed()
+        record_briefing(composed, conversation=conversation, project=project, message_id=message.id if message else "")
+    return composed
 
 
 def add_messages(seat: Seat, messages: Sequence[Message]) -> int:
-    return _receive(seat, messages, reports_end=False)[2]
+    return _receive(seat, seat.open_project(), _draft(seat, messages), reports_end=False)[1]
 
 
 def end_turn(session: str, route: Route | None = None) -> float | None:
@@ -49,18 +54,19 @@ def flush(session: str, route: Route | None = None) -> float | None:
     return schedule.seconds_until_work(conversation.provider)
 
 
-def _receive(seat: Seat, messages: Sequence[Message], *, reports_end: bool) -> tuple[Conversation, Project, int]:
-    # A subagent's prompt was written by a model.
-    drafts = [] if seat.subagent else [draft_message(message) for message in messages]
+def _draft(seat: Seat, messages: Sequence[Message]) -> list[Source]:
+    """A subagent's prompt was written by a model, and is no source."""
+    return [] if seat.subagent else [draft_message(message) for message in messages]
+
+
+def _receive(seat: Seat, project: Project, drafts: list[Source], *, reports_end: bool) -> tuple[Conversation, int]:
     capture = settings.SOLOPUP_CAPTURE != "manual"
-    project = seat.open_project()
     with writing():
         conversation = seat.open_conversation()
         stored = store_messages(drafts, conversation=conversation, project=project, capture=capture) if drafts else []
-        due = capture and stored and schedule.note_messages(conversation, stored[-1], reports_end=reports_end)
-    if due:
-        tasks.consolidate(conversation.pk)
-    return conversation, project, len(stored)
+        if capture and stored and schedule.note_messages(conversation, stored[-1], reports_end=reports_end):
+            transaction.on_commit(lambda: tasks.consolidate(conversation.pk))
+    return conversation, len(stored)
 
 
 def _find(session: str, route: Route | None) -> Conversation | None:

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from ledger.models import Backup, Conversation, Location, Project, Source
-from memory.briefing.composing import brief
+from memory.briefing.composing import compose, record_briefing
 from memory.curating import mark_private
 from memory.models import Memory
 from memory.publishing import revise_memory
@@ -52,7 +52,7 @@ def fill(words, project, *, private=False):
         conversation=waiting.conversation,
     )
     ModelCall.objects.filter(pk=call.pk).update(state="failed", answer=text(), error=text())
-    brief(waiting.conversation, project, message="", message_id="", visible=None)
+    record_briefing(compose(project.pk, ""), conversation=waiting.conversation, project=project, message_id="")
     Backup.objects.create(path="/backups/1", reason="daily")
 
 
