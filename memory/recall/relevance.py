@@ -28,7 +28,7 @@ _HIT_RANGE, _LINE_RANGE = 9.0, 4.0
 def pick_hits(ranking: Ranking) -> Iterator[int]:
     """For a search. Once something matches, the doubtful may follow it; if nothing does, there are no hits."""
     evidence = _weigh_evidence(ranking)
-    if not ranking.shares_words.any() and _measure_lead(ranking, evidence, _HIT_IDLENESS).max() < 0:
+    if not ranking.shares_words.any() and not _mark_outstanding(ranking, evidence, _HIT_IDLENESS).any():
         return iter(())
     return ranking.order(ranking.shares_words | _mark_plausible(ranking, evidence), within=_HIT_RANGE)
 
@@ -37,29 +37,29 @@ def pick_relevant(ranking: Ranking) -> Iterator[int]:
     """For a briefing. Most messages need no memory, and a shared word counts only where there is no vector to ask."""
     by_keywords = (ranking.likeness == 0) & ranking.shares_words & (ranking.keywords >= _KEYWORDS_ALONE)
     evidence = _weigh_evidence(ranking) + np.float32(_FOREIGN_WORTH) * ranking.signals.get("foreign", 0)
-    lead = _measure_lead(ranking, evidence, _LINE_IDLENESS)
-    if not by_keywords.any() and lead.max() < 0:
+    outstanding = _mark_outstanding(ranking, evidence, _LINE_IDLENESS)
+    if not by_keywords.any() and not outstanding.any():
         return iter(())
     # A message may touch on several things, so what stands out is kept however far it is behind the best.
     close = _mark_plausible(ranking, evidence) & (ranking.scores > ranking.scores.max() - _LINE_RANGE)
-    return ranking.order(by_keywords | (lead >= 0) | close, within=_HIT_RANGE)
+    return ranking.order(by_keywords | outstanding | close, within=_HIT_RANGE)
 
 
 def _mark_plausible(ranking: Ranking, evidence: Floats) -> NDArray[np.bool_]:
     return evidence >= max(_FOLLOWING * _estimate_chance(ranking), _SHARE_OF_BEST * float(evidence.max()))
 
 
-def _measure_lead(ranking: Ranking, evidence: Floats, idleness_allowed: float) -> Floats:
-    """How far each passage's evidence is beyond what chance and small talk account for. From zero it stands out."""
+def _mark_outstanding(ranking: Ranking, evidence: Floats, idleness_allowed: float) -> NDArray[np.bool_]:
+    """The passages whose likeness to the query neither chance nor small talk accounts for."""
     selection, query, chance = ranking.selection, ranking.query, _estimate_chance(ranking)
     if query.vector is None or query.idle_talk is None:
-        return np.full(selection.size, -np.inf, np.float32)
+        return np.zeros(selection.size, np.bool_)
     # A query that resembles everything has that much less to say about any one passage.
     allowance = max(0, float(ranking.likeness.sum()) / (selection.size + 5)) / 2
     floor = chance * (_ALONE_IF_GARBLED if query.garbled else _ALONE) + allowance
     idleness = query.idle_talk @ query.vector + chance * selection.compare(query.idle_talk)
-    lead: Floats = evidence - np.maximum(floor, chance + idleness - idleness_allowed)
-    return lead
+    outstanding: NDArray[np.bool_] = evidence >= np.maximum(floor, chance + idleness - idleness_allowed)
+    return outstanding
 
 
 def _weigh_evidence(ranking: Ranking) -> Floats:
