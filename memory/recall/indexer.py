@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 # Memories come first, as briefings need only them.
 _CORPORA = (memories, messages)
 _IDLE_SECONDS, _ERROR_SECONDS, _REPORT_SECONDS = 1, 10, 15
-_HEAD_START_SECONDS, _GIVE_WAY_SECONDS = 1.5, 0.2
+_HEAD_START_SECONDS, _GIVE_WAY_SECONDS, _LULL_SECONDS = 1.5, 1, 0.02
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 60, 3600
 
 
@@ -34,6 +34,7 @@ _stopping = threading.Event()
 _loading = threading.Event()
 _worker: threading.Thread | None = None
 _answering: set[int] = set()  # the threads that are busy with a request
+_last_reply = 0.0
 
 
 def start() -> None:
@@ -94,6 +95,7 @@ def _keep_up(stopping: threading.Event) -> None:
     stopping.wait(_HEAD_START_SECONDS)  # for the first turn, which reads just what it needs
     quiet_since = time.monotonic()
     while not stopping.is_set():
+        _give_way(stopping)
         try:
             if not _work(stopping):
                 stopping.wait(_IDLE_SECONDS)
@@ -101,8 +103,6 @@ def _keep_up(stopping: threading.Event) -> None:
             elif time.monotonic() - quiet_since > _REPORT_SECONDS:
                 log.info("%s", progress().detail)
                 quiet_since = time.monotonic()
-            else:
-                _give_way(stopping)
         except Exception:
             log.exception("Indexing failed, and will be tried again.")
             connections.close_all()
@@ -111,10 +111,12 @@ def _keep_up(stopping: threading.Event) -> None:
 
 
 def _give_way(stopping: threading.Event) -> None:
-    """Python runs one thread at a time, so a request would crawl beside the indexer. Only a long one must."""
-    deadline = time.monotonic() + _GIVE_WAY_SECONDS
-    while not stopping.wait(0.001) and _answering and time.monotonic() < deadline:
-        pass
+    """Wait for a lull, as a request would share the interpreter and the write lock with the indexer."""
+    deadline, pause = time.monotonic() + _GIVE_WAY_SECONDS, 0.001
+    while not stopping.wait(pause) and (now := time.monotonic()) < deadline:
+        if not _answering and now - _last_reply > _LULL_SECONDS:
+            return
+        pause = _LULL_SECONDS
 
 
 @receiver(request_started)
@@ -124,6 +126,8 @@ def _note_request(**_: Any) -> None:
 
 @receiver(request_finished)
 def _note_reply(**_: Any) -> None:
+    global _last_reply
+    _last_reply = time.monotonic()
     _answering.discard(threading.get_ident())
 
 
