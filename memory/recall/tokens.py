@@ -15,6 +15,8 @@ _LETTERS = f"[^\\W_{_UNSPACED}]++"
 _COMPOUND = re.compile(rf"{_LETTERS}(?:[-_./\\:@]{{1,3}}{_LETTERS})*+(?:\+\+|#(?!\w))?")
 _WORD = re.compile(_LETTERS)
 _PART = re.compile(r"[A-Z]{2,}+(?![a-z]{2})|[A-Z]+?(?=[A-Z][a-z])|[A-Z]?[a-z]+|[A-Z]|[0-9]+")
+# A hash has no parts: the 9 in 9d41be07 must not match "Android 9".
+_HASH = re.compile(r"(?![a-f]+\d*$)[0-9a-f]{7,}", re.IGNORECASE)
 _CONTRACTION = re.compile(r"\b(?:ca|wo|sha|ai)n['’]t\b|(?<=[a-z])(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b", re.IGNORECASE)
 _LONGEST_TERM = 64
 FRAGMENT = 0.3
@@ -101,7 +103,9 @@ def _split_runs(text: str) -> list[str]:
 def _split_compound(compound: str) -> tuple[str, ...]:
     pieces = [compound]
     for word in _WORD.findall(compound):
-        pieces += [word, *_PART.findall(word)] if word.isascii() else [word, _strip_accents(word)]
+        pieces.append(word)
+        if not _HASH.fullmatch(word):
+            pieces += _PART.findall(word) if word.isascii() else [_strip_accents(word)]
     # A stemmer holds state, so threads cannot share one; making one is cheap.
     stemmer = Stemmer.Stemmer("english", 0)
     words = (piece.casefold()[:_LONGEST_TERM] for piece in pieces)

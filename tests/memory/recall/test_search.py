@@ -220,3 +220,10 @@ def test_a_message_with_an_absurd_time_does_not_break_search(agent, at):
     agent.hear("The timeout is five seconds")
     agent.request("/turns", message={"id": "odd", "text": "Another timeout", "at": at})
     assert agent.search("the timeout in March", view="sources")
+
+
+def test_a_hash_matches_itself_and_not_the_numbers_in_it(project):
+    make_memory("Support Android 9 and Node 41", project)
+    assert find(project, "9d41be07") == []
+    make_memory("The regression came in with 9d41be07", project)
+    assert find(project, "9d41be07") == ["The regression came in with 9d41be07"]
