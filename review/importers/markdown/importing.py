@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from django.utils import timezone
@@ -51,12 +52,18 @@ def import_markdown(
     texts = {file: read_text(file, encoding) for file in find_files(path)}  # all first: a bad one changes nothing
     project = (ensure_project(folder) if apply else find_project(folder) or Project()) if folder else None
     held = Held(project, load_barriers().list_erased_projects(folder.device, folder.path) if folder else [])
-    lines = [line for file, text in texts.items() for line in _read_lines(file, text, folder, report)]
+    lines: list[Line] = []
+    read = set()
+    for file, text in texts.items():
+        name = _name_file(file, folder)
+        if reason := explain_generated(file, text):
+            report.skip(name, reason)
+        else:
+            read.add(name)
+            lines += _read_lines(name, text, report)
 
-    stated, root = {identify_line(line.value) for line in lines}, _name_file(path, folder)
-    imported = held.list_imported(
-        lambda file: Path(file).is_relative_to(root) and Path(file).anchor == Path(root).anchor
-    )
+    stated = {identify_line(line.value) for line in lines}
+    imported = held.list_imported(cache(lambda name: name in read or _was_deleted(name, path, folder)))
     gone = [(where, value) for where, value in imported if identify_line(value) not in stated]
     fresh = _sift(lines, gone, held, report)
     entries = [(_draft(line, held, project, now, report), line.was) for line in progress(fresh, "Preparing")]
@@ -74,16 +81,17 @@ def import_markdown(
 
 def _name_file(file: Path, folder: Folder | None) -> str:
     """From the project's root, if it lies there, so that it is still the same file after a move."""
-    file = file.parent.resolve() / file.name if file.is_file() else file.resolve()
+    file = file.parent.resolve() / file.name
     inside = folder and file.is_relative_to(folder.path)
     return safe_text(file.relative_to(folder.path).as_posix() if folder and inside else str(file))
 
 
-def _read_lines(file: Path, text: str, folder: Folder | None, report: Report) -> Iterator[Line]:
-    name = _name_file(file, folder)
-    if reason := explain_generated(file, text):
-        report.skip(name, reason)
-        return
+def _was_deleted(name: str, path: Path, folder: Folder | None) -> bool:
+    file = Path(folder.path if folder else "", name)
+    return file.is_relative_to(path.resolve()) and not file.exists()
+
+
+def _read_lines(name: str, text: str, report: Report) -> Iterator[Line]:
     items, files = read_items(text)
     for item in items:
         if reason := _explain_unusable(item):

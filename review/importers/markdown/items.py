@@ -14,8 +14,9 @@ from ledger.sources import safe_text
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable("inline").use(front_matter_plugin)
 # Bullets as word processors and Chinese keyboards make them.
 OTHER_BULLETS = re.compile(
-    r"^([ \t]*)(?:[•◦▪‣●○■·・－＊–—][ \t\u3000\xa0]*|[-*+][\u3000\xa0]|\d{1,3}[、）] ?)(?=\w|[*`\[])", re.M
+    r"^([ \t]*)(?:[•◦▪‣●○■·・－＊–—][ \t\u3000\xa0]*|\d{1,3}[、）] ?)(?=[^\s•◦▪‣●○■·・－＊–—])", re.M
 )
+OTHER_SPACES = re.compile(r"^([ \t]*(?:[-*+]|#{1,6}|\d{1,3}[.)]))[\u3000\xa0]", re.M)
 CHECKBOX = re.compile(r"\[[ xX]\] ")
 BOLD_ONLY = re.compile(r"\*\*[^*]{1,60}\*\*")
 INCLUDE = re.compile(r"@[\w~./-]+\.\w+(?: @[\w~./-]+\.\w+)*")
@@ -42,7 +43,7 @@ class Item:
 
 def read_items(markdown: str) -> tuple[list[Item], str]:
     """The items, and the files that the rules are limited to, if any."""
-    blocks = _parse(OTHER_BULLETS.sub(r"\1- ", markdown).lstrip("\n"))
+    blocks = _parse(OTHER_BULLETS.sub(r"\1- ", OTHER_SPACES.sub(r"\1 ", markdown)).lstrip("\n"))
     front = next((block.content for block in blocks if block.type == "front_matter"), "")
     globs = GLOBS.search(front)
     files = "" if not globs or ALWAYS.search(front) else " ".join(re.sub(r"[\[\]\"']|- ", " ", globs[1]).split())

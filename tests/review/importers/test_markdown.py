@@ -11,7 +11,7 @@ from memory.models import Memory, Revision
 from review.importers.markdown import import_markdown
 from review.owner import revise
 from tests.keeping import erase
-from tests.review.importers.running import apply, reasons
+from tests.review.importers.running import apply, preview, reasons
 
 RULES = """\
 ---
@@ -58,8 +58,9 @@ def run(agent, data, *, apply=True, **options):
         "\ufeff" + RULES,
         RULES.replace("\n- ", "\n* ").replace("  - ", "  + "),
         RULES.replace("\n- ", "\n• ").replace("  - ", "  ◦ "),
+        RULES.replace("# ", "#\xa0").replace("- ", "-\u3000"),
     ],
-    ids=["plain", "crlf", "bom", "stars", "dots"],
+    ids=["plain", "crlf", "bom", "stars", "dots", "other spaces"],
 )
 def test_each_item_becomes_a_memory_with_its_context_and_line(agent, outsider, saved):
     run(agent, saved)
@@ -135,6 +136,15 @@ def test_a_removed_line_is_reported_and_forgotten_only_on_request(agent):
     assert "--prune" in skipped["reason"] and "Use tabs." in agent.texts()
     apply("markdown", agent.folder, "--project", agent.folder, "--prune")
     assert agent.texts() == ["Deploy on Tuesdays.", "Squash before merging.", "Write the changelog in English."]
+
+
+def test_pruning_a_folder_covers_its_deleted_files_and_not_those_that_it_does_not_read(agent):
+    for name, rule in {"a.md": "Use tabs.", "b.md": "Squash commits.", "c.txt": "Write in English."}.items():
+        (agent.folder / name).write_text(rule)
+        preview("markdown", agent.folder / name, "--project", agent.folder, "--apply")
+    (agent.folder / "a.md").unlink()
+    apply("markdown", agent.folder, "--project", agent.folder, "--prune")
+    assert agent.texts() == ["Squash commits.", "Write in English."]
 
 
 def test_an_unchanged_file_does_not_undo_what_was_said_since(agent):
