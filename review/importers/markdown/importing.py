@@ -54,7 +54,7 @@ def import_markdown(
     held = Held(project, load_barriers().list_erased_projects(folder.device, folder.path) if folder else [])
     lines: list[Line] = []
     read = set()
-    for file, text in texts.items():
+    for file, text in progress(texts.items(), "Reading"):
         name = _name_file(file, folder)
         if reason := explain_generated(file, text):
             report.skip(name, reason)
@@ -163,12 +163,14 @@ def _store(new: list[Entry], edits: list[tuple[Memory, Entry]]) -> None:
     for entries in batches(new, "Storing"):
         with writing():
             store_sources([entry.spans[0].source for entry in entries], actor=ACTOR)
-            create_memories(entries, actor=ACTOR)
+            # A source that was not stored came in from another machine at the same moment.
+            create_memories([entry for entry in entries if entry.spans[0].source.pk], actor=ACTOR)
     for batch in batches(edits, "Revising", REVISED):
         with writing():
             store_sources([entry.spans[0].source for _, entry in batch], actor=ACTOR)
             for memory, entry in batch:
-                revise_memory(memory, entry, actor=ACTOR)
+                if entry.spans[0].source.pk:
+                    revise_memory(memory, entry, actor=ACTOR)
 
 
 def _let_go(where: str, value: Revision, report: Report, *, prune: bool) -> None:

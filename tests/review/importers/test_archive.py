@@ -118,6 +118,14 @@ def test_a_change_that_keeps_the_wording_is_carried_over(agent, machines):
     assert [(item["id"], item["kind"]) for item in agent.listed()] == [(uid, "decision")]
 
 
+def test_what_is_private_on_one_side_becomes_so_on_the_other(agent, machines):
+    agent.remember(TABS)
+    machines.carry_over()
+    mark_private(Memory.objects.get(), private=True)
+    machines.carry_over()
+    assert (agent.texts(), agent.search("tabs", view="sources"), agent.texts(includePrivate=True)) == ([], [], [TABS])
+
+
 def test_forgetting_and_bringing_back_travel_and_an_old_archive_undoes_neither(agent, machines, tmp_path):
     agent.remember(TABS)
     before = export(tmp_path / "before.jsonl")
