@@ -16,7 +16,7 @@ from review.limits import stated_scope
 from review.local.finding import DOUBTFUL, PLAUSIBLE, Finding, find, judge_span
 from review.local.relating import Relation, find_change, relate
 from review.models import Check, Voter
-from review.passages import LONGEST_PASSAGE, overlaps
+from review.passages import LONGEST_PASSAGE
 from review.proposals import Proposal, find_neighbours, propose
 
 MOST_FINDINGS = 40
@@ -51,12 +51,9 @@ def _read_unclaimed(source: Source) -> Iterator[Draft]:
 def _read(source: Source) -> Iterator[Draft]:
     findings = find(source.text, assistant_before=source.assistant_before, least=PLAUSIBLE)
     readings = [_relate(source, finding) for finding in findings[:MOST_FINDINGS]]
-    is_settled = any(finding.sure and relation.index is not None for finding, relation, _ in readings)
+    is_settled = any(finding.sure and relation.verdict in ("same", "replaces") for finding, relation, _ in readings)
     if not is_settled and (change := _find_change(source)):
-        span = Span(source, change.finding.start, change.finding.end)
-        apart = [each for each in readings if not overlaps(span, [(each.finding.start, each.finding.end)])]
-        if all(_is_absorbed(each.finding, change) for each in readings if each not in apart):
-            readings = [change, *apart]
+        readings = _merge(change, readings)
     return (_draft(source, *each) for each in readings if each.finding.sure or each.finding.durability >= DOUBTFUL)
 
 
@@ -83,9 +80,16 @@ def _find_change(source: Source) -> Related | None:
     return Related(replace(finding, sure=True), relation, near)
 
 
-def _is_absorbed(finding: Finding, change: Related) -> bool:
-    """Whether the change can stand in for the finding with nothing sure lost."""
-    return not finding.sure or change.finding.start <= finding.start < finding.end <= change.finding.end
+def _merge(change: Related, readings: list[Related]) -> list[Related]:
+    """The change takes the place of the findings that it overlaps, and keeps all the words of the sure ones."""
+    start, end = change.finding.start, change.finding.end
+    apart = [each for each in readings if each.finding.end <= start or end <= each.finding.start]
+    parts = [change.finding, *(each.finding for each in readings if each.finding.sure and each not in apart)]
+    first, last = min(part.start for part in parts), max(part.end for part in parts)
+    if change.relation.verdict == "same" and (first, last) != (start, end):
+        return readings  # they say more than the memory does
+    whole = replace(change.finding, start=first, end=last, private=any(part.private for part in parts))
+    return [change._replace(finding=whole), *apart]
 
 
 def _neighbours(text: str, source: Source) -> list[Revision]:

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from review.limits import is_hedged, is_task_limited
 from review.local.explicit import skip_lead_in
-from review.local.relating.comparing import find_rival_kinds, focus, weigh, weigh_shared
+from review.local.relating.comparing import find_rival_kinds, find_withdrawn, focus, weigh, weigh_shared
 from review.local.relating.meaning import measure_likeness
 from review.local.relating.network import Network
 from review.local.relating.reading import CHANGES, UNSETTLED, Reading, read
@@ -63,7 +63,9 @@ def propose_spans(message: str, own: list[Span], memory: str) -> Iterator[Span]:
     old = read(memory)
     run: list[Span] = []
     for start, end in own:
-        bears = _bears_on(old, read(message[start:end]))
+        # After "Heroku is gone" comes what takes its place.
+        follows = len(run) == 1 and find_withdrawn(old, read(message[slice(*run[0])]))
+        bears = bool(follows) or _bears_on(old, read(message[start:end]))
         if run and not (bears and len(run) < 3 and not message[run[-1][1] : start].strip(" ")):
             yield from _trim(message, run[0][0], run[-1][1], memory)
             run = []

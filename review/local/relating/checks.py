@@ -25,7 +25,7 @@ from review.local.relating.rules import split_rules
 _LIMITING_CUES = UNSETTLED | {"when", "except", "only", "or", "allow", "pointing", "past", "others"}
 # Any rule may hold one of these, so a new one says nothing of which rule is meant.
 _COMMON_KINDS = OPEN_KINDS | {"number", "weekday", "month", "colour", "means", "indent", "language", "format"}
-_NEAR = 0.5
+_NEAR, _VERY_NEAR = 0.5, 0.6
 _SIGN = re.compile(r"[<>=≤≥$€£¥+*~^&|]+|(?<!\w)-(?=\d)")
 _SEQUENCE = compile_phrases("before|after|first|then|over|than|into|from(?! now)", "先|之前|之后|比|从")
 _SPEAKER, _LISTENER = compile_phrases("i|me|my", "我(?!们)"), compile_phrases("you|your", "你")
@@ -77,15 +77,15 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
     )
 
 
-def announces_near(rule: str, statement: str, around: str) -> bool:
-    """Whether the words announce something new so near the rule in meaning that keeping both may contradict."""
-    old, nearby = read(rule), read(around)
-    return (
-        bool(nearby.cues & ANNOUNCES)
-        and not nearby.cues & (UNSETTLED | {"addition"})
-        and (measure_likeness(rule, statement) or 0) >= _NEAR
-        and not _has_other_subject(old, focus(old, read(statement)), nearby)
-    )
+def is_too_near(rule: str, statement: str, around: str) -> bool:
+    """Whether the two are so near in meaning that keeping both may well double the rule or contradict it."""
+    old, new, nearby = read(rule), read(statement), read(around)
+    if nearby.cues & (UNSETTLED | {"addition"}) or _has_other_subject(old, focus(old, new), nearby):
+        return False
+    likeness = measure_likeness(rule, statement) or 0
+    if nearby.cues & ANNOUNCES:
+        return likeness >= _NEAR
+    return likeness >= _VERY_NEAR and not find_rival_kinds(old, new)
 
 
 def is_terse_change(memory: str, statement: str) -> bool:
@@ -113,6 +113,7 @@ def is_parallel(rule: str, statement: str) -> bool:
     rivals, shared = find_rival_kinds(old, new), weigh_shared(old, new)
     has_own_subject = any(term.subject for term in find_unmatched(new, old))
     is_alike = (rivals and shared >= 1) or rivals - _COMMON_KINDS or shared >= max(1.5, 0.4 * weigh(new.terms))
+    is_alike = is_alike or (measure_likeness(rule, statement) or 0) >= ALIKE
     return has_own_subject and bool(is_alike) and not (is_hedged(statement) or is_task_limited(statement))
 
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 from review.local.relating.checks import (
     adds_nothing,
-    announces_near,
     choose_mode,
     is_parallel,
     is_terse_change,
+    is_too_near,
     is_verbatim,
     may_replace,
 )
@@ -100,7 +100,7 @@ def match(statement: str, around: str, index: int, memory: str, network: Network
     if is_whole and odds.conflict >= _REPLACE and may_replace(memory, rule, statement, around):
         return Match(replace(relation, verdict="replaces"), odds)
     doubt = odds.same + odds.conflict + (odds.passing / 2 if _clashes(read(rule), new) else 0)
-    if doubt >= _ASK or announces_near(rule, statement, around):
+    if doubt >= _ASK or is_too_near(rule, statement, around):
         return Match(relation, odds)
     return Match(Relation("separate", parallel=odds.passing < _PASSING and is_parallel(rule, statement)), odds)
 
