@@ -15,6 +15,7 @@ from review.local.relating.comparing import (
     focus,
     get_family,
     is_ban,
+    offers_successor,
     weigh,
     weigh_shared,
 )
@@ -25,6 +26,7 @@ from review.local.relating.rules import split_rules
 _LIMITING_CUES = UNSETTLED | {"when", "except", "only", "or", "allow", "pointing", "past", "others"}
 # Any rule may hold one of these, so a new one says nothing of which rule is meant.
 _COMMON_KINDS = OPEN_KINDS | {"number", "weekday", "month", "colour", "means", "indent", "language", "format"}
+_OUTRIGHT = CHANGES | {"correction"}
 _NEAR, _VERY_NEAR = 0.5, 0.6
 _SIGN = re.compile(r"[<>=≤≥$€£¥+*~^&|]+|(?<!\w)-(?=\d)")
 _SEQUENCE = compile_phrases("before|after|first|then|over|than|into|from(?! now)", "先|之前|之后|比|从")
@@ -80,11 +82,13 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
 def is_too_near(rule: str, statement: str, around: str) -> bool:
     """Whether the two are so near in meaning that keeping both may well double the rule or contradict it."""
     old, new, nearby = read(rule), read(statement), read(around)
-    if nearby.cues & (UNSETTLED | {"addition"}) or _has_other_subject(old, focus(old, new), nearby):
+    if nearby.cues & (UNSETTLED | {"addition", "except"}) or _has_other_subject(old, focus(old, new), nearby):
         return False
     likeness = measure_likeness(rule, statement) or 0
+    if offers_successor(old, nearby):
+        return True
     if nearby.cues & ANNOUNCES:
-        return likeness >= _NEAR
+        return likeness >= (ALIKE if nearby.cues & _OUTRIGHT else _NEAR)
     return likeness >= _VERY_NEAR and not find_rival_kinds(old, new)
 
 
@@ -93,7 +97,7 @@ def is_terse_change(memory: str, statement: str) -> bool:
     old, new = read(memory), read(statement)
     kinds = {get_family(term) for term in new.select("value")} - OPEN_KINDS
     return (
-        bool(new.cues & (CHANGES | {"correction"}))
+        bool(new.cues & _OUTRIGHT)
         and 0 < weigh(new.terms) <= 2
         and not any(term.subject or term.rejected or term.role == "topic" for term in new.terms)
         and (
@@ -108,7 +112,7 @@ def is_terse_change(memory: str, statement: str) -> bool:
 def is_parallel(rule: str, statement: str) -> bool:
     """Whether the statement is one plain clause that makes the rule's kind of choice for another subject."""
     old, new = read(rule), read(statement)
-    if new.cues & (UNSETTLED | {"task", "past", "others", "pointing", "done"}) or len(new.clauses) > 2:
+    if new.cues & (UNSETTLED | _OUTRIGHT | {"task", "past", "others", "pointing", "done"}) or len(new.clauses) > 2:
         return False
     rivals, shared = find_rival_kinds(old, new), weigh_shared(old, new)
     has_own_subject = any(term.subject for term in find_unmatched(new, old))
@@ -158,7 +162,7 @@ def _shares_subject(old: Reading, new: Reading, around: Reading) -> bool:
 
 def _stands_apart(old: Reading, new: Reading, around: Reading) -> bool:
     """Whether each names a subject of its own with nothing to tie them: "the tech lead", "the product manager"."""
-    is_tied = around.cues & (CHANGES | {"correction"}) or any(term.name in around.names for term in old.select("value"))
+    is_tied = around.cues & _OUTRIGHT or any(term.name in around.names for term in old.select("value"))
     return not is_tied and min(_weigh_own_subject(old, new), _weigh_own_subject(new, old)) >= 1
 
 

@@ -56,6 +56,14 @@ def find_withdrawn(old: Reading, new: Reading) -> list[Term]:
     return [term for term in old.terms if not term.rejected and {term.name, term.alias} & withdrawn]
 
 
+def offers_successor(old: Reading, new: Reading) -> bool:
+    """Whether the new text names the old one's value and, beside it, another of the same kind."""
+    chosen = (term for term in old.select("value") if not term.rejected)
+    recalled = {get_family(term) for term in chosen if {term.name, term.alias} & new.names}
+    offered = (term for term in find_unmatched(new, old) if term.role == "value" and not term.rejected)
+    return any(get_family(term) in recalled for term in offered)
+
+
 def find_narrowed(text: Reading, other: Reading, *, step: int = 1) -> set[str]:
     """Shared terms that this text narrows with a word of its own, as "audit" narrows "logs".
 

@@ -14,6 +14,7 @@ from review.local.relating.comparing import (
     focus,
     get_family,
     is_ban,
+    offers_successor,
     weigh,
 )
 from review.local.relating.meaning import ALIKE
@@ -64,17 +65,16 @@ def _share(part: Iterable[Term], whole: Iterable[Term]) -> float:
 def _describe_announcement(old: Reading, new: Reading, around: Reading, likeness: float | None) -> dict[str, float]:
     """A word of change says more when the two texts have a choice or a meaning in common."""
     announces = bool(around.cues & ANNOUNCES)
-    chosen = [term for term in old.select("value") if not term.rejected]
-    recalled = {get_family(term) for term in chosen if {term.name, term.alias} & around.names}
-    offered = {get_family(term) for term in find_unmatched(around, old) if term.role == "value" and not term.rejected}
+    recalled = any({term.name, term.alias} & around.names for term in old.select("value") if not term.rejected)
+    offered = any(term.role == "value" and not term.rejected for term in find_unmatched(around, old))
     return {
         "any change": float(announces),
         "announces rival": float(announces and bool(find_rival_kinds(old, new))),
         "announces alike": announces * max(0.0, (likeness or 0) - ALIKE / 2) * 4,
-        "old and new value": float(bool(recalled & offered)),
-        "announces with old value": float(announces and bool(recalled)),
-        "old value in excess": float("excess" in around.cues and bool(recalled)),
-        "withdrawn for another": float(bool(offered) and any(t.role == "value" for t in find_withdrawn(old, around))),
+        "old and new value": float(offers_successor(old, around)),
+        "announces with old value": float(announces and recalled),
+        "old value in excess": float("excess" in around.cues and recalled),
+        "withdrawn for another": float(offered and any(t.role == "value" for t in find_withdrawn(old, around))),
         "past alone": float("past" in new.cues and not announces),
     }
 

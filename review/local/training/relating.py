@@ -122,7 +122,7 @@ def fit(examples: list[Example]) -> Network:
     labels = [label for _, label in examples]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         nets = [
-            MLPClassifier((24,), alpha=6.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
+            MLPClassifier((24,), alpha=8.0, solver="lbfgs", max_iter=150, random_state=seed).fit(inputs, labels)
             for seed in range(NETS)
         ]
     hidden, output = (np.array([np.vstack([n.coefs_[at], n.intercepts_[at]]) for n in nets]) for at in (0, 1))
