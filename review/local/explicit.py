@@ -47,6 +47,11 @@ _NOT_A_MEMORY = compile_phrases(
     (?:password|passcode|passphrase|api key|token) (?:is|=) \S{0,40}\d\w*""",
     r"提醒我|(?:密码|口令|密钥)[是为:] ?[!-~]{4}",
 )
+_STANCE = compile_phrases(
+    """i|we|you|that|this|it|with|do|don'?t|not?|never|always|(?:dis)?agreed?|allowed|like|prefer|from now on
+    going forward""",
+    "同意|赞成|反对|允许|喜欢|可以|以后|今后|一律|这[个样]|看法|方案|[我你们不没的了是用要行定就都吧啊]",
+)
 _LONGEST_LEAD_IN = 200
 
 
@@ -68,6 +73,11 @@ def is_closing_request(clause: str) -> bool:
 
 def is_reminder_or_secret(words: str) -> bool:
     return bool(_NOT_A_MEMORY.search(flatten(words)))
+
+
+def is_bare_stance(words: str) -> bool:
+    """Whether the words take a side without saying on what, as "I don't agree" and "不用了" do."""
+    return not any(map(str.isalnum, _STANCE.sub("", flatten(words))))
 
 
 def skip_lead_in(text: str, start: int) -> int:

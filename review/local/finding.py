@@ -11,6 +11,7 @@ from review.limits import is_hedged, is_task_limited, stated_scope
 from review.local.assent import find_assent
 from review.local.classifier import KINDS, Classifier, Scores, load_classifier
 from review.local.encoder import Floats
+from review.local.explicit import is_bare_stance
 from review.local.passages import Message, Passage, read_message
 from review.local.spans import Run, choose_runs
 
@@ -80,7 +81,8 @@ def weigh_message(text: str, classifier: Classifier, *, assistant_before: str = 
 def _weigh_passage(message: Message, passage: Passage, classifier: Classifier) -> Iterator[Finding]:
     scores = classifier(passage)
     for run in choose_runs(message, passage, scores):
-        yield _judge_run(message, passage, scores, run)
+        if run.request == "firm" or not is_bare_stance(message.text[run.start : passage[run.places[-1]].end]):
+            yield _judge_run(message, passage, scores, run)
 
 
 def _judge_overlap(message: Message, start: int, end: int) -> Finding | None:

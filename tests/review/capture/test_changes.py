@@ -42,7 +42,14 @@ def test_a_like_fact_about_another_subject_is_kept_beside_the_first(agent, first
     assert agent.texts() == sorted([first, second])
 
 
-def test_a_change_is_read_with_the_sentence_that_explains_it(agent):
+def test_a_change_is_read_with_the_complaint_that_explains_it(agent):
+    say(agent, "Remember: Releases happen every Friday afternoon.")
+    say(agent, "Friday releases keep ruining weekends. Let's do Tuesday mornings going forward.")
+    [text] = agent.texts()
+    assert "Tuesday" in text
+
+
+def test_a_successor_is_never_current_beside_the_one_who_left(agent):
     say(agent, "Remember: Marta is the contact at the printer.")
     say(agent, "Marta left. Deal with Owen at the printer from now on.")
     assert "Marta is the contact at the printer." not in agent.texts() or agent.texts("candidates")

@@ -37,6 +37,9 @@ def test_a_rule_is_kept_with_its_limits_and_without_the_task(before, rule, after
         "",
         "好的",
         "继续",
+        "以后",
+        "我不赞成",
+        "I don't agree",
         "the build is running",
         "这次先跳过测试",
         "Maybe the slowdown is DNS?",
@@ -62,6 +65,10 @@ def test_an_explicit_request_is_sure_whatever_it_says(request_, words):
     text = request_ + words
     [finding] = find(text)
     assert (text[finding.start : finding.end], finding.sure, finding.scope) == (words, True, "project")
+
+
+def test_a_loose_request_is_at_least_put_to_the_owner():
+    assert find("Remember I'm on the waiting list")
 
 
 def test_a_request_covers_its_list_but_not_the_next_task():
