@@ -58,7 +58,8 @@ class Promises(RuleBasedStateMachine):
         self.forgotten, self.erased, self.erased_words = set(), set(), set()
 
     def choose(self, choice, among):
-        return sorted(among)[choice % len(among)]
+        """In the order of writing. Ids are random, and Hypothesis must get the same choice when it runs again."""
+        return [name for name in (*self.memories, *self.said) if name in among][choice % len(among)]
 
     def in_force(self):
         return self.memories.keys() - self.forgotten
