@@ -20,6 +20,7 @@ from memory.forgetting import bring_back_memory
 from memory.mirror import refresh_mirror
 from memory.models import Memory
 from review.models import Candidate
+from review.owner import approve
 from solopup_site.operations.verifying import check_store
 from tests.agent import Agent
 from tests.conftest import forget_caches
@@ -71,9 +72,10 @@ class Promises(RuleBasedStateMachine):
         agent = self.agents[memory.project]
         agent.hear(**self.said[word][1])
         result = agent.write(memory.text, scope="global" if memory.everywhere else "project", **arguments)
-        assert result["status"] == "recorded", result
+        if result["status"] == "pending-review":  # the judge may doubt these made-up words, and the owner does not
+            approve(Candidate.objects.latest("id"))
         agent.hear("Thanks.", before=f"I will use {word}.")
-        return result["id"]
+        return Memory.objects.get(current__text=memory.text).uid
 
     @rule(project=PROJECTS, everywhere=st.booleans())
     def write(self, project, everywhere):
