@@ -49,6 +49,12 @@ class Converter:
         self._sources: dict[str, SourceRecord] = {}
         self._conversations: set[str] = set()
         self._memory_uids: dict[str, str] = {}
+        # Every id that is taken, with the project and text of the quotes that earlier imports brought.
+        self._stored: dict[str, tuple[str | None, str]] = dict.fromkeys(
+            Source.objects.values_list("message_id", flat=True), (None, "")
+        )
+        quotes = Source.objects.filter(origin=Source.Origin.FILE).exclude(conversation=None)
+        self._stored |= {row[0]: row[1:] for row in quotes.values_list("message_id", "project__uid", "text")}
 
     def add_store(self, contents: Contents, chains: list[Chain], project: Project | None) -> None:
         self.contents, self.project = contents, project
@@ -163,7 +169,7 @@ class Converter:
 
     def _look_up(self, message_id: str) -> tuple[str | None, str] | None:
         """The project and text of the source with this id, in the store or on its way in."""
-        if stored := Source.objects.filter(message_id=message_id).values_list("project__uid", "text").first():
+        if stored := self._stored.get(message_id):
             return stored
         drafted = self._sources.get(message_id)
         return (drafted.project, drafted.text) if drafted else None
