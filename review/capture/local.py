@@ -13,7 +13,7 @@ from review.checks import Ballots, doubt, find_objections
 from review.deciding import decide, submit
 from review.expiry import find_expiry
 from review.limits import stated_scope
-from review.local.finding import DOUBTFUL, PLAUSIBLE, Finding, find, judge_span
+from review.local.finding import DOUBTFUL, LIKELY, Finding, find, judge_span
 from review.local.relating import Relation, find_change, relate
 from review.models import Check, Voter
 from review.passages import LONGEST_PASSAGE
@@ -49,12 +49,12 @@ def _read_unclaimed(source: Source) -> Iterator[Draft]:
 
 
 def _read(source: Source) -> Iterator[Draft]:
-    findings = find(source.text, assistant_before=source.assistant_before, least=PLAUSIBLE)
+    findings = find(source.text, assistant_before=source.assistant_before)
     readings = [_relate(source, finding) for finding in findings[:MOST_FINDINGS]]
     is_settled = any(finding.sure and relation.verdict in ("same", "replaces") for finding, relation, _ in readings)
     if not is_settled and (change := _find_change(source)):
         readings = _merge(change, readings)
-    return (_draft(source, *each) for each in readings if each.finding.sure or each.finding.durability >= DOUBTFUL)
+    return (_draft(source, *each) for each in readings)
 
 
 def _relate(source: Source, finding: Finding) -> Related:
@@ -63,7 +63,7 @@ def _relate(source: Source, finding: Finding) -> Related:
     around = source.text[max(0, finding.start - 300) : finding.end + 300]
     relation = relate(statement, [revision.text for revision in near], message=around)
     # "Refresh tokens last 30 days" is as lasting as the memory on access tokens beside it.
-    follows_suit = relation.parallel and not finding.suspect
+    follows_suit = relation.parallel and finding.durability >= LIKELY and not finding.suspect
     return Related(replace(finding, sure=finding.sure or follows_suit), relation, near)
 
 
@@ -93,9 +93,10 @@ def _merge(change: Related, readings: list[Related]) -> list[Related]:
 
 
 def _neighbours(text: str, source: Source) -> list[Revision]:
-    """A terse change may share no word with its memory, so the project's latest stand in when search finds nothing."""
-    latest = in_force().filter(project=source.project_id).order_by("-current_id").values_list("current", flat=True)
-    return find_neighbours(text, source.project_id, include_private=True) or load_revisions(list(latest[:LATEST]))
+    """What search finds, and the project's latest memories: a terse change may share no word with its own."""
+    found = find_neighbours(text, source.project_id, include_private=True)
+    others = in_force().filter(project=source.project_id).exclude(current__in=found).order_by("-current_id")
+    return [*found, *load_revisions(list(others.values_list("current", flat=True)[:LATEST]))]
 
 
 def _draft(source: Source, finding: Finding, relation: Relation, near: Sequence[Revision]) -> Draft:

@@ -89,7 +89,7 @@ def is_too_near(rule: str, statement: str, around: str) -> bool:
         return True
     if nearby.cues & ANNOUNCES:
         return likeness >= (ALIKE if nearby.cues & _OUTRIGHT else _NEAR)
-    return likeness >= _VERY_NEAR and not find_rival_kinds(old, new)
+    return likeness >= _VERY_NEAR and not (find_rival_kinds(old, new) and _weigh_own_subject(new, old))
 
 
 def is_terse_change(memory: str, statement: str) -> bool:
@@ -117,7 +117,7 @@ def is_parallel(rule: str, statement: str) -> bool:
     rivals, shared = find_rival_kinds(old, new), weigh_shared(old, new)
     has_own_subject = any(term.subject for term in find_unmatched(new, old))
     is_alike = (rivals and shared >= 1) or rivals - _COMMON_KINDS or shared >= max(1.5, 0.4 * weigh(new.terms))
-    is_alike = is_alike or (measure_likeness(rule, statement) or 0) >= ALIKE
+    is_alike = is_alike or (measure_likeness(rule, statement) or 0) >= _NEAR
     return has_own_subject and bool(is_alike) and not (is_hedged(statement) or is_task_limited(statement))
 
 
