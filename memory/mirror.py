@@ -144,15 +144,15 @@ def _name_folder(project: Project) -> str:
 
 
 def _render_scope(project: Project | None) -> dict[str, str]:
-    topics: dict[str, list[Memory]] = defaultdict(list)
-    for memory in _shown().filter(project=project).select_related("current"):
-        topics[memory.value.kind].append(memory)
+    topics: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for memory in _shown().filter(project=project).select_related("current").iterator(chunk_size=200):
+        topics[memory.value.kind].append((_render_line(memory), _render_particulars(memory)))
     title = _as_text(project.name) if project else "All projects"
     index, files = [f"# {title}", NOTICE], {}
     for kind in filter(topics.__contains__, Kind.values):
-        heading, lines = f"{kind.capitalize()}s", [_render_line(memory) for memory in topics[kind]]
+        heading, lines = f"{kind.capitalize()}s", [line for line, _ in topics[kind]]
         index += [f"## [{heading}]({kind}s.md)", "\n".join(lines)]
-        entries = (line + _render_particulars(memory) for line, memory in zip(lines, topics[kind], strict=True))
+        entries = (line + particulars for line, particulars in topics[kind])
         files[f"{kind}s.md"] = "\n\n".join([f"# {title}: {heading}", NOTICE, "\n".join(entries)])
     return files | {"MEMORY.md": "\n\n".join(index)}
 
