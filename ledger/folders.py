@@ -33,9 +33,10 @@ def identify(cwd: str) -> Folder:
     if not start.is_absolute():
         return describe_elsewhere(cwd)
     try:
-        return _find_root(Path(os.path.normcase(os.path.realpath(start))))
+        root = _find_root(Path(os.path.normcase(os.path.realpath(start))))
     except OSError as error:
         raise Refused(f"cwd: {error.strerror}.") from error
+    return replace(root, path=root.path.encode(errors="backslashreplace").decode())  # a name need not be UTF-8
 
 
 def describe_elsewhere(root: str, *, device: str = "", remote: str = "") -> Folder:

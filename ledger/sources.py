@@ -13,8 +13,9 @@ from ledger.errors import Refused
 from ledger.keys import make_key
 from ledger.masking import clean_text, mask_secrets
 from ledger.models import Conversation, Project, Source
-from ledger.opt_out import asks_not_to_remember
+from ledger.opt_out import asks_not_to_remember, find_reach
 from ledger.privacy import is_private
+from ledger.withholding import cover_next, covers_next, take_back
 
 MESSAGE_BYTES = 256 * 1024
 CONTEXT_CHARACTERS = 2000
@@ -74,16 +75,25 @@ def store_messages(
     with writing():
         barriers, latest = load_barriers(), _latest_message(conversation)
         unheard = bool(latest and latest.withheld) or barriers.blocks_reply(name_position(conversation, latest))
-        for source in drafts:
+        reaches = [find_reach(source.text) if source.withheld else None for source in drafts]
+        covered = bool(latest and covers_next(latest))
+        for source, reach in zip(drafts, reaches, strict=True):
             source.conversation, source.project = conversation, project
-            source.withheld |= conversation.memory_off
+            source.withheld |= conversation.memory_off or covered
+            covered = reach == "next"
             if source.withheld:
                 source.text, source.private = "", False
             if source.withheld or unheard:  # the reply to a withheld or erased message is not kept either
                 source.assistant_before = ""
             source.awaits_capture = capture and bool(source.text.strip())
             unheard = source.withheld or barriers.blocks_reply(source.key)
-        return store_sources(drafts, actor=actor)
+        stored = store_sources(drafts, actor=actor)
+        for source, reach in zip(drafts, reaches, strict=True):
+            if source.pk and reach == "next":
+                cover_next(source)
+            elif source.pk and reach and (previous := _latest_message(conversation, before=source)) and previous.text:
+                take_back(previous, [(0, len(previous.text))])
+        return stored
 
 
 def name_position(conversation: Conversation, latest: Source | None) -> str:
@@ -107,6 +117,7 @@ def store_owner_words(text: str, *, project: Project | None) -> Source:
     return store_sources([draft], actor="owner")[0]
 
 
-def _latest_message(conversation: Conversation) -> Source | None:
+def _latest_message(conversation: Conversation, *, before: Source | None = None) -> Source | None:
     messages = conversation.sources.filter(origin=Source.Origin.MESSAGE)
+    messages = messages.filter(pk__lt=before.pk) if before else messages
     return messages.only("message_id", "withheld", "conversation").order_by("id").last()

@@ -61,7 +61,7 @@ def undo_revision(revision: Revision, *, actor: str = "owner") -> bool:
     return True
 
 
-def fold_memory(newer: Memory, *, into: Memory) -> None:
+def fold_memory(newer: Memory, *, into: Memory, actor: str = "owner") -> None:
     """Two memories were one all along: the newer one's values continue the older one's history."""
     with writing():
         newer.refresh_from_db()
@@ -71,9 +71,9 @@ def fold_memory(newer: Memory, *, into: Memory) -> None:
         if into.project_id is None and newer.project_id is not None:
             newer.overrides = into
             newer.save(update_fields=["overrides"])
-            record("override", newer, actor="owner")
+            record("override", newer, actor=actor)
             return
-        record("fold", newer, into, actor="owner")
+        record("fold", newer, into, actor=actor)
         newer.revisions.update(memory=into)
         newer.reports.update(target=into)
         newer.overridden_by.exclude(pk=into.pk).update(overrides=into)

@@ -3,12 +3,14 @@
 from django.db.models import Q
 
 from ledger.barriers import append_barrier, load_barriers
-from ledger.changes import record, writing
+from ledger.changes import record, until_changed, writing
 from ledger.erasing import in_batches, pick, pluck
 from ledger.errors import Refused
 from ledger.models import Barrier
+from ledger.phrases import Phrases
 from memory.marks import Marks, list_digests
 from memory.models import Citation, Memory, Revision
+from memory.queries import in_force
 
 Action, State = Barrier.Action, Memory.State
 
@@ -18,16 +20,25 @@ def forget_memory(memory: Memory, *, actor: str, call: str = "") -> None:
     with writing():
         if not Memory.objects.filter(pk=memory.pk).exists():
             raise Refused("That memory is no longer there.")
-        if memory.uid not in load_barriers().forgotten:
+        latest = Barrier.objects.filter(subject="memory", target=memory.uid).order_by("at", "id").last()
+        if not latest or latest.action != Action.FORGET:  # asking the whole log would slow a run of these
             append_barrier(_draft_barrier(memory), followed=True)
         _set_state({memory.pk}, State.FORGOTTEN, actor=actor, call=call)
 
 
 def bring_back_memory(memory: Memory, *, actor: str) -> None:
     with writing():
+        said_again = in_force().filter(project=memory.project, current__wording=memory.value.wording)
+        if twin := said_again.exclude(pk=memory.pk).first():
+            raise Refused(f"It has been said again since, and is in force as {twin.uid}.")
         for target in sorted(target for target, covered in _find_covered().items() if memory.pk in covered):
             append_barrier(Barrier(action=Action.BRING_BACK, subject="memory", target=target), followed=True)
         follow_barriers(actor=actor)
+
+
+def hide_forgotten(text: str) -> str:
+    """For text that nothing cites, such as the assistant's reply, and so may repeat a forgotten memory."""
+    return str(_load_forgotten().blank(text))
 
 
 def follow_barriers(*, actor: str) -> None:
@@ -48,6 +59,11 @@ def rebuild_barriers() -> None:
         for memory in Memory.objects.filter(state=State.FORGOTTEN):
             if memory.pk not in covered:
                 append_barrier(_draft_barrier(memory))
+
+
+@until_changed("memory")
+def _load_forgotten() -> Phrases:
+    return Phrases(Revision.objects.filter(memory__state=State.FORGOTTEN).values_list("text", flat=True))
 
 
 def _draft_barrier(memory: Memory) -> Barrier:

@@ -146,6 +146,10 @@ class Revision(Statement):
             models.CheckConstraint(condition=~Q(scope="global", kind="decision"), name="decision_is_not_global"),
         ]
 
+    @property
+    def public_text(self) -> str:
+        return "(private)" if self.memory.private else self.text
+
 
 @dataclass(frozen=True)
 class Span:

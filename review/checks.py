@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ledger.models import Source
-from memory.meaning import IN_WORDS
+from memory.meaning import IN_WORDS, spell_terms
 from memory.models import Kind, Mode
 from memory.recall.tokens import tokenize
+from review.adoption import adopts_paste, asks_to_remember_that, is_pasted
 from review.expiry import find_expiry
 from review.limits import find_exceptions, is_hedged, stated_scope
 from review.local.assent import find_assent
@@ -14,7 +15,7 @@ from review.local.relating import relate
 from review.local.relating.meaning import ALIKE, measure_likeness
 from review.models import Check, Vote, Voter
 from review.names import spell_out
-from review.passages import asks_to_remember, is_pasted, sentence_around
+from review.passages import sentence_around
 from review.proposals import Proposal
 from review.support import find_unsupported
 
@@ -58,10 +59,10 @@ def check_attribution(proposal: Proposal) -> Ballot | None:
         source = span.source
         if source.origin != Source.Origin.MESSAGE:
             continue
-        if is_pasted(span) and not asks_to_remember(source.text):
+        if is_pasted(span) and not adopts_paste(span):
             return veto("The cited words are pasted or quoted text, not the user's own.")
         agrees = not proposal.candidate.proposal or find_assent(source.text, source.assistant_before)
-        if not agrees and not asks_to_remember(source.text):
+        if not agrees and not asks_to_remember_that(source.text):
             return doubt("These are the assistant's words, and the user did not clearly agree to them.")
     return None
 
@@ -104,7 +105,16 @@ def check_applicability(proposal: Proposal) -> Ballot | None:
         for exception in find_exceptions(proposal.cited):
             if not shared_terms(exception, f"{candidate.text}\n{candidate.detail}"):
                 return veto(f"It drops the user's exception: {exception}")
-    stated = find_expiry(proposal.cited, max(span.source.local_time for span in proposal.own_spans))
+    old = candidate.replaces
+    known = f"{proposal.cited}\n{spell_terms([*old.conditions, *old.exceptions]) if old else ''}"
+    for term in (*candidate.conditions, *candidate.exceptions):
+        is_added = term["dimension"] == IN_WORDS and term["value"] not in candidate.text
+        if is_added and shared_terms(term["value"], known) < 0.5:
+            return veto(f"The limit {term['value']!r} is not in the user's words.")
+    said = max(span.source.local_time for span in proposal.own_spans)
+    if candidate.expires and candidate.expires < said.date():
+        return veto("Its expiry is before the day on which it was said.")
+    stated = find_expiry(proposal.cited, said)
     if stated and stated != candidate.expires:
         return veto(f"The user's words hold through {stated.isoformat()}, so that must be its expiry.")
     return None
@@ -112,7 +122,7 @@ def check_applicability(proposal: Proposal) -> Ballot | None:
 
 def check_transition(proposal: Proposal) -> Ballot | None:
     candidate = proposal.candidate
-    if not (old := candidate.replaces) or old.wording == candidate.wording:
+    if not (old := candidate.replaces) or old.memory.revisions.filter(wording=candidate.wording).exists():
         return None
     message = " ".join(map(sentence_around, proposal.own_spans))
     if all(relate(words, [old.text], message=message).verdict == "separate" for words in {candidate.text, message}):

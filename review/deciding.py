@@ -4,16 +4,21 @@ from django.conf import settings
 
 from ledger.barriers import load_barriers
 from ledger.changes import record, writing
+from memory.curating import fold_memory
 from memory.meaning import IN_WORDS
-from memory.models import Memory, Mode, Origin, Relation, Revision, Scope
+from memory.models import Memory, Mode, Origin, Relation, Revision, Scope, Span
 from memory.publishing import Entry, confirm_memory, create_memories, is_barred, revise_memory
-from memory.queries import current_memories
-from review.checks import Ballot, Ballots
+from memory.queries import current_memories, in_reach
+from memory.recall.tokens import tokenize
+from review.checks import Ballot, Ballots, shared_terms
+from review.local.relating import relate
 from review.models import Candidate, Check, Quote, Verdict, Vote, Voter
+from review.passages import narrow, trim
 from review.proposals import Proposal
 
 Status = Candidate.Status
 SEVERITY: list[str] = [Vote.SUPPORTED, Vote.UNCERTAIN, Vote.UNSUPPORTED]
+LATEST_FORGOTTEN = 50
 REPLACEABLE = ("text", "kind", "scope", "detail", "conditions", "exceptions", "expires")
 
 
@@ -80,9 +85,15 @@ def publish(candidate: Candidate, *, by: str) -> None:
             return _hold(candidate, "target-changed", by=by)
         revision = Revision.like(candidate, project=candidate.store)
         overrides = old.memory if old and old.memory.project_id is None and candidate.scope == Scope.PROJECT else None
-        entry = Entry(revision, proposal.spans, private=candidate.private, overrides=overrides)
+        if not revision.project:  # what is shown in every project holds no more than it must
+            revision.proposal = revision.proposal[slice(*trim(revision.proposal, set(tokenize(revision.text))))]
+        entry = Entry(revision, _choose_citations(candidate, revision), private=candidate.private, overrides=overrides)
         if old and not overrides:
+            overridden = old.memory.overrides
             revise_memory(old.memory, entry, actor=by)
+            if overridden and overridden.state != Memory.State.FORGOTTEN and not old.memory.project:
+                fold_memory(old.memory, into=overridden, actor=by)  # a project's own rule has become the global one
+                revision.refresh_from_db()
         else:
             revision.mode = Mode.NEW
             create_memories([entry], actor=by)
@@ -120,8 +131,14 @@ def _hold(candidate: Candidate, reason: str, *, by: str) -> None:
 
 def _confirm(candidate: Candidate, memory: Memory, *, by: str, cite: bool = True) -> None:
     if cite:
-        confirm_memory(memory, candidate.load_spans(), actor=by)
+        confirm_memory(memory, _choose_citations(candidate, memory.value), actor=by)
     close(candidate, Status.DUPLICATE, by=by, result=memory.value)
+
+
+def _choose_citations(candidate: Candidate, revision: Revision) -> list[Span]:
+    """Review reads whole clauses, but other projects are shown a global memory's citations."""
+    spans = candidate.load_spans()
+    return spans if revision.project_id else [narrow(span, candidate.text) for span in spans]
 
 
 def _close_earlier_tries(proposal: Proposal, *, by: str) -> None:
@@ -153,12 +170,24 @@ def _find_twin(candidate: Candidate) -> Memory | None:
 
 def _is_barred(proposal: Proposal) -> bool:
     candidate = proposal.candidate
-    return is_barred(
+    return _repeats_forgotten(candidate) or is_barred(
         load_barriers(),
         wording=candidate.wording,
         project=candidate.store,
         spans=proposal.spans,
         said_at=candidate.said_at if proposal.spans else None,
+    )
+
+
+def _repeats_forgotten(candidate: Candidate) -> bool:
+    """Whether it says in other words what was forgotten after it was said."""
+    since = [barrier.target for barrier in load_barriers().in_force if barrier.at >= candidate.said_at]
+    forgotten = Memory.objects.filter(in_reach(candidate.project_id), state=Memory.State.FORGOTTEN)
+    texts = list(forgotten.filter(uid__in=since[-LATEST_FORGOTTEN:]).values_list("current__text", flat=True))
+    verdicts = {text: relate(candidate.text, [text]).verdict for text in texts}
+    return any(
+        verdict == "same" or (verdict != "replaces" and shared_terms(text, candidate.text) == 1)
+        for text, verdict in verdicts.items()
     )
 
 

@@ -93,6 +93,7 @@ _AFTER_EVENT = compile_phrases("after|once|when|whenever|if|cache|retain|keep", 
 _SHOWS = compile_phrases(
     r"shows?|lists?|displays?|forecasts?|includes?|covers?|due|expir\w+", "[显展]示|预[测报]|统计|列出|到期|过期"
 )
+_NAMES_A_PERIOD = re.compile(r"(?:\b(?:to|of|from|about|as|shows?) |[显展]示|默认[是为]?)\Z")
 _NOT_A_LIMIT = re.compile("'s|的|是|[起开]| ?[之以]?后")
 
 
@@ -171,7 +172,9 @@ def _limits_by_itself(match: re.Match[str], parts: dict[str, str | None]) -> boo
     is_current = parts.get("period") in ("week", "month", "周", "星期", "礼拜", "月") and not parts.get("next")
     start, end = next(span for span in split_clauses(sentence) if span[1] > match.start())
     clause = sentence if sentence[start:end] == match[0] else sentence[start:end]
-    return is_current or bool(_RESTRICTS.search(clause))
+    # "Default to this week" and 本周完成的工作 name a period without ending with it.
+    is_named = _NAMES_A_PERIOD.search(sentence, 0, match.start()) or re.match("[^,]{1,4}的", sentence[match.end() :])
+    return bool((is_current and not is_named) or _RESTRICTS.search(clause))
 
 
 def _read_period(parts: dict[str, str | None], today: date) -> tuple[date, date]:

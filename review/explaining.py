@@ -7,6 +7,7 @@ from django.utils import timezone
 from ledger.barriers import load_barriers
 from ledger.privacy import is_private
 from memory.beliefs import belief_states
+from memory.forgetting import hide_forgotten
 from memory.models import Citation, Memory, Revision, Showing
 from memory.queries import in_reach, with_evidence
 from memory.views import describe_revision
@@ -59,7 +60,7 @@ def _in_context(citation: Citation, *, around: bool, include_private: bool) -> d
     if not around or (source.private and not include_private):
         return described
     text = load_barriers().hide(source.key, source.text)
-    before = source.assistant_before[-CONTEXT_CHARACTERS:]
+    before = hide_forgotten(source.assistant_before)[-CONTEXT_CHARACTERS:]
     return described | {
         "before": text[max(0, citation.start - CONTEXT_CHARACTERS) : citation.start],
         "after": text[citation.end : citation.end + CONTEXT_CHARACTERS],

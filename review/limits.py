@@ -127,6 +127,13 @@ _PROJECT = compile_phrases(
     rf"(?:this|the current) (?:\w+ )?{_PLACE}|(?:only|just) here|here only",
     rf"(?:这个?|(?<![版成基脚文样副])本|当前|此|(?<!应)该)的?{_ZH_PLACE}",
 )
+_CLIENT = compile_phrases(
+    r"(?:this|that|the|our) (?:client|customer)|discounts?|contracts?|invoices?|pricing",
+    "[这那][个家位]客户|甲方|报价|折扣|打[^,。]{1,3}折|合同|发票",
+)
+_FOR_GOOD = compile_phrases(
+    "from now on|going forward|permanently|for good|indefinitely", "[以今往]后(?!再)|从今|永久|长期"
+)
 _DENIED = re.compile(
     r"(?:\b(?:not|unlike)(?: in| for)? |n't apply (?:\w+ )?to |(?:不是|并非|不适用于|不要用[到在]|不像))\Z"
 )
@@ -152,6 +159,15 @@ def is_task_limited(text: str) -> bool:
     """Tell whether the words end with the task at hand."""
     flat = flatten(text)
     return bool(_TASK.search(flat)) and not _BEYOND_TASK.search(flat)
+
+
+def is_for_good(text: str) -> bool:
+    return bool(_FOR_GOOD.search(flatten(text)))
+
+
+def concerns_a_client(text: str) -> bool:
+    """Such words must not reach other projects on a guess."""
+    return bool(_CLIENT.search(flatten(text)))
 
 
 def is_hedged(text: str) -> bool:

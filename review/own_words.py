@@ -1,13 +1,14 @@
 """The vote when no model is there to judge a summary: only the user's own words can pass."""
 
 from memory.meaning import IN_WORDS
-from memory.models import Kind, Origin
+from memory.models import Kind, Origin, Scope
+from review.adoption import asks_to_remember, is_disowned
 from review.checks import Ballots, doubt, shared_terms
 from review.expiry import find_expiry
-from review.limits import find_conditions, is_hedged, is_task_limited
+from review.limits import concerns_a_client, find_conditions, is_hedged, is_task_limited, stated_scope
 from review.local.finding import judge_span
 from review.models import Check, Voter
-from review.passages import asks_to_remember, sentence_around
+from review.passages import sentence_around
 from review.proposals import Proposal
 from review.support import is_own_words
 
@@ -28,6 +29,10 @@ def vote_without_model(proposal: Proposal) -> Ballots:
         ballots[Check.DURABILITY] = doubt("It is not clear that this was meant to last.", Voter.LOCAL)
     if not requested and candidate.kind != Kind.BELIEF and (is_hedged(said) or said.endswith(("?", "？"))):
         ballots[Check.MEANING] = doubt("The user asked or hedged, and no model was available to judge it.")
+    if any(is_disowned(span, candidate.text) for span in spans):
+        ballots[Check.ATTRIBUTION] = doubt("The user seems to report these words, or to take them back.")
+    if candidate.scope == Scope.GLOBAL and concerns_a_client(cited) and stated_scope(said) != "global":
+        ballots[Check.SCOPE] = doubt("It seems to concern one client, and was not said of all projects.")
     if why := _find_unstated_limit(proposal):
         ballots[Check.APPLICABILITY] = doubt(why)
     return ballots

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from ledger.models import Source
 from ledger.privacy import is_private
+from ledger.words import flatten
 from memory.models import Span
 from memory.recall.tokens import tokenize
 from review.limits import find_conditions, find_exceptions
-from review.local.explicit import is_closing_request, match_request
+from review.local.explicit import match_request
 from review.local.splitting import clauses, foreign_spans, sentences
 
 MOST_PASSAGES = 3
@@ -41,7 +42,8 @@ def find_passages(statement: str, messages: Sequence[Source], *, also: str = "")
         # A further sentence must bring more than a stray Han character.
         if not any(len(term) > 1 or term.isdigit() or not passages for term in terms & wanted):
             break
-        passages.append(with_limits(_trim(span, kept)))
+        start, end = trim(span.quote, kept)
+        passages.append(with_limits(Span(span.source, span.start + start, span.start + end)))
         wanted -= terms
     return sorted(passages, key=lambda span: (span.source.pk, span.start))
 
@@ -69,27 +71,25 @@ def sentence_around(span: Span) -> str:
     return " ".join(text[start:end] for start, end in sentences(text) if overlaps(span, [(near + start, near + end)]))
 
 
-def is_pasted(span: Span) -> bool:
-    pasted = foreign_spans(span.source.text)
-    return sum(max(0, min(end, span.end) - max(start, span.start)) for start, end in pasted) > len(span.quote) / 2
+def narrow(span: Span, statement: str) -> Span:
+    """Just the statement's own words, where the span has them and no limit beside them."""
+    start = flatten(span.quote).find(flatten(statement))
+    if start < 0 or span.inherited:
+        return span
+    rest = span.quote[:start], span.quote[start + len(statement) :]
+    if any(find_conditions(f"x {part}") or find_exceptions(part) for part in rest):
+        return span
+    return Span(span.source, span.start + start, span.start + start + len(statement))
 
 
-def asks_to_remember(text: str) -> bool:
-    pasted = foreign_spans(text)
-    return any(
-        match_request(text, start) is not None or is_closing_request(text[start:end])
-        for start, end in clauses(text)
-        if not any(first <= start < last for first, last in pasted)
-    )
+def trim(text: str, terms: set[str]) -> tuple[int, int]:
+    """From the first to the last clause that has any of the terms."""
+    parts = [part for part in clauses(text) if terms & set(tokenize(text[slice(*part)]))]
+    return (parts[0][0], parts[-1][1]) if parts else (0, len(text))
 
 
 def overlaps(span: Span, ranges: Sequence[tuple[int, int]]) -> bool:
     return any(span.start < end and start < span.end for start, end in ranges)
-
-
-def _trim(sentence: Span, terms: set[str]) -> Span:
-    parts = [part for part in clauses(sentence.quote) if terms & set(tokenize(sentence.quote[slice(*part)]))]
-    return Span(sentence.source, sentence.start + parts[0][0], sentence.start + parts[-1][1]) if parts else sentence
 
 
 def _ends(text: str, clause: tuple[int, int]) -> bool:

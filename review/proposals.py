@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from ledger.privacy import is_private
 from memory.meaning import IN_WORDS, Term
-from memory.models import Mode, Origin, Revision, Scope, Span, wording_key
-from memory.queries import load_revisions
+from memory.models import Kind, Memory, Mode, Origin, Revision, Scope, Span, wording_key
+from memory.queries import in_force, load_revisions
 from memory.recall.search import rank
 from review.expiry import find_expiry
-from review.limits import find_conditions, find_exceptions
+from review.limits import find_conditions, find_exceptions, is_for_good
 from review.models import Candidate
 from review.subjects import GAP, carry_conditions, carry_context
 
@@ -48,13 +48,16 @@ def propose(text: str, spans: Sequence[Span], **fields: Any) -> Proposal:
     if candidate.expires:
         candidate.expires_at = end_of_day(candidate.expires, said)
     limits = (term["value"] for term in (*candidate.conditions, *candidate.exceptions))
-    shown = [text, candidate.detail, *limits, *(span.quote for span in spans)]
+    shown = [text, candidate.detail, candidate.proposal, *limits, *candidate.alternatives, *candidate.falsified_by]
+    shown += (span.quote for span in spans)
     candidate.private = candidate.private or any(map(is_private, shown))
-    if (old := candidate.replaces) and candidate.origin == Origin.TOOL and _is_dated_by_us(old):
-        candidate.said_at = max(said, old.said_at)  # a host's clock that runs behind ours must not undo the change
+    if not candidate.replaces and spans and (memory := _find_past_holder(candidate)):
+        candidate.replaces, candidate.mode = memory.value, Mode.REPLACE
+    if (old := candidate.replaces) and _has_another_clock(old, candidate):
+        candidate.said_at = max(said, old.said_at)
     if old is None:
         candidate.mode = Mode.NEW
-    elif candidate.mode == Mode.VALUE:
+    elif candidate.mode == Mode.VALUE and candidate.scope in (old.scope, Scope.PROJECT):  # none leaves its project
         spans = [*spans, *_inherit(candidate, old)]
     else:
         candidate.mode = Mode.REPLACE
@@ -75,23 +78,31 @@ def find_neighbours(text: str, project_id: int | None, *, include_private: bool 
     return load_revisions(rank(project_id=project_id, query=text, limit=NEIGHBOURS, include_private=include_private))
 
 
-def _is_dated_by_us(revision: Revision) -> bool:
-    return revision.origin in (Origin.IMPORT, Origin.OWNER) or revision.mode in (Mode.REVERT, Mode.MOVE)
+def _find_past_holder(candidate: Candidate) -> Memory | None:
+    """Saying a memory's earlier value again is a change back."""
+    if candidate.origin not in (Origin.TOOL, Origin.CAPTURE) or candidate.kind == Kind.EPISODE:
+        return None
+    holders = in_force().filter(project=candidate.store, revisions__wording=candidate.wording)
+    return None if holders.filter(current__wording=candidate.wording).exists() else holders.first()
+
+
+def _has_another_clock(old: Revision, candidate: Candidate) -> bool:
+    """A host's clock that runs behind ours, or ran ahead, must not undo the change."""
+    dated_by_us = old.origin in (Origin.IMPORT, Origin.OWNER) or old.mode in (Mode.REVERT, Mode.MOVE)
+    return (dated_by_us and candidate.origin == Origin.TOOL) or candidate.said_at <= timezone.now() < old.said_at
 
 
 def _inherit(candidate: Candidate, old: Revision) -> list[Span]:
     """A new value keeps the old subject and limits, and cites the words that stated them."""
-    if same_reach := candidate.scope in (old.scope, Scope.PROJECT):
-        candidate.kind = old.kind
+    candidate.kind = old.kind
     candidate.type = candidate.type or old.type
-    # Words from one project must not be carried into the global store.
-    candidate.context = carry_context(old, candidate.text) if same_reach else ""
+    candidate.context = carry_context(old, candidate.text)
     candidate.wording = wording_key(candidate.text, candidate.context)
     candidate.private |= old.memory.private
     conditions = carry_conditions(old, candidate.text)
     candidate.conditions = _join(conditions, candidate.conditions)
     candidate.exceptions = _join(old.exceptions, candidate.exceptions)
-    if not candidate.expires:
+    if not candidate.expires and not is_for_good(candidate.text):
         candidate.expires, candidate.expires_at = old.expires, old.expires_at
     if not (conditions or old.exceptions or old.expires or GAP in candidate.context):
         return []

@@ -1,12 +1,14 @@
 """An agent's request to remember something: binds it to the user's words and starts its review."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
+from ledger.barriers import blank_spans
 from ledger.changes import writing
 from ledger.errors import Refused
 from ledger.models import Conversation, Project, Source
@@ -16,7 +18,7 @@ from memory.models import Citation, Kind, Memory, Mode, Origin, Revision, Scope,
 from memory.queries import current_memories, pick_memory
 from review.checks import Ballots, find_objections, shared_terms, veto
 from review.deciding import Status, decide, submit
-from review.limits import stated_scope
+from review.limits import concerns_a_client, stated_scope
 from review.llm.calls import choose_route
 from review.llm.reviewing import request_review
 from review.local.relating import relate
@@ -87,7 +89,7 @@ def _draft(
 ) -> tuple[Proposal, Memory | None]:
     """The proposal, and the memory that it merely says again, if there is one."""
     said = " ".join(map(sentence_around, spans))
-    scope = request.scope or stated_scope(said) or (old.scope if old else Scope.PROJECT)
+    scope = request.scope or stated_scope(said) or (old.scope if old and not concerns_a_client(said) else Scope.PROJECT)
     if request.kind == Kind.DECISION and scope == Scope.GLOBAL:
         raise Refused("meaning.kind: a decision belongs to one project. Use preference for a rule in all projects.")
     mode, same_as = request.mode, None
@@ -131,23 +133,12 @@ def _bind(
     if request.observed:
         return [request.observed], ""
     sources = conversation.sources.filter(project=project, origin=Source.Origin.MESSAGE).exclude(text="")
-    if old:  # the words that set the old value cannot be what changes it
-        sources = sources.exclude(citations__revision=old)
-    # Nor can words that have been overruled since: a change back rests on the words that ask for it.
-    overruled = Citation.objects.filter(source__conversation=conversation, inherited=False).exclude(
-        revision__memory__current=F("revision")
-    )
-    messages = list(sources.exclude(pk__in=overruled.values("source")).order_by("-id")[:LATEST_MESSAGES])
+    messages = list(sources.order_by("-id")[:LATEST_MESSAGES])
     if not messages:
         return [], ""
-    if request.quote:
-        spans = list(filter(None, [find_quote(request.quote, messages)]))
-    elif not request.detail and (literal := find_quote(request.summary, messages)):
-        spans = [literal]
-    else:
-        limits = (term["value"] for term in (*request.conditions, *request.exceptions))
-        also = "\n".join([*limits, old.text if old else ""])
-        spans = find_passages(f"{request.summary}\n{request.detail}", messages, also=also)
+    originals = {message.pk: message for message in messages}
+    found = _find_support(request, _blank_spent(messages, old), old)
+    spans = [Span(originals[span.source.pk], span.start, span.end) for span in found]
     latest = spans[-1].source if request.quote and spans else messages[0]
     offered = [latest.assistant_before[start:end] for start, end in sentences(latest.assistant_before)]
     proposal = max(offered, key=lambda sentence: shared_terms(request.summary, sentence), default="")
@@ -157,6 +148,25 @@ def _bind(
     if request.quote or (spans and not proposal):
         return spans, proposal
     return [Span(latest, max(0, len(latest.text) - LONGEST_PASSAGE), len(latest.text))], proposal
+
+
+def _blank_spent(messages: list[Source], old: Revision | None) -> list[Source]:
+    """Copies without the words that set the old value, or that have been overruled: a change needs words of its own."""
+    spent = Citation.objects.filter(Q(revision=old) | ~Q(revision__memory__current=F("revision")), inherited=False)
+    copies = {message.pk: copy(message) for message in messages}
+    for pk, start, end in spent.filter(source__in=messages).values_list("source", "start", "end"):
+        copies[pk].text = blank_spans(copies[pk].text, [(start, end)])
+    return list(copies.values())
+
+
+def _find_support(request: WriteRequest, messages: list[Source], old: Revision | None) -> list[Span]:
+    if request.quote:
+        return list(filter(None, [find_quote(request.quote, messages)]))
+    if not request.detail and (literal := find_quote(request.summary, messages)):
+        return [literal]
+    limits = (term["value"] for term in (*request.conditions, *request.exceptions))
+    also = "\n".join([*limits, old.text if old else ""])
+    return find_passages(f"{request.summary}\n{request.detail}", messages, also=also)
 
 
 def _find_replaced(request: WriteRequest, visible: QuerySet[Memory]) -> Revision | None:

@@ -27,7 +27,7 @@ COMMANDS = {
 }
 # Django's other commands are left out: `flush` or `loaddata` would go around barriers and the audit trail.
 FOR_DEVELOPERS = {
-    *("check", "compilemessages", "makemessages", "makemigrations", "migrate", "shell", "showmigrations"),
+    *("check", "compilemessages", "makemessages", "makemigrations", "shell", "showmigrations"),
     *("help", "write_tools"),
 }
 WITHOUT_DJANGO = {

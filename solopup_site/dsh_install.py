@@ -19,6 +19,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from ledger.errors import Refused
+from solopup_site.home import expand
 
 PLUGIN_FOLDER = Path(__file__).resolve().parent / "dsh_plugin"
 PATCH_NAME = "cordis.patch.yml"
@@ -30,7 +31,7 @@ ORIGINAL_ROW_ID = "memory"
 
 
 def find_dsh_home() -> Path:
-    return Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().resolve()
+    return expand(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").resolve()
 
 
 def install_plugin(*, dsh_home: Path, config: Mapping[str, Any]) -> Path:

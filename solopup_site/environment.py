@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from solopup_site.home import write_private
+from solopup_site.home import expand, write_private
 
 SETTINGS_FILE, RECORD_FILE, POSTGRES_MARK = "settings.env", "last-serve.json", "uses-postgres"
 PLAIN = (
@@ -78,5 +78,5 @@ def record_settings(home: Path) -> None:
             url = urlsplit(value)
             given[name] = url._replace(netloc=url.netloc.rpartition("@")[2], query="").geturl()
         elif name in ("SOLOPUP_EMBEDDING", "SOLOPUP_MODEL_CACHE") and value not in ("auto", "off"):
-            given[name] = str(Path(value).expanduser().absolute())
+            given[name] = str(expand(value))
     write_private(home / RECORD_FILE, json.dumps(given, indent=2))

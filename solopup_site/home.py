@@ -11,9 +11,14 @@ ADDRESS_FILE = "service.json"
 TOKEN_FILE = "token"
 
 
+def expand(path: str | Path) -> Path:
+    """Unlike pathlib, os.path leaves an unknown `~name` as it is."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
 def find_home() -> Path:
     chosen = os.environ.get("SOLOPUP_HOME") or platformdirs.user_data_dir("solopup", appauthor=False)
-    return Path(chosen).expanduser().absolute()
+    return expand(chosen)
 
 
 def prepare_home() -> Path:

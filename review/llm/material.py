@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ledger.barriers import load_barriers
+from ledger.barriers import blank_spans, load_barriers
 from ledger.models import Source
 from ledger.privacy import is_private
-from memory.models import Revision, Statement
+from memory.forgetting import hide_forgotten
+from memory.models import Revision, Span, Statement
 from review.local.finding import find
-from review.local.splitting import foreign_spans
+from review.local.splitting import clauses, foreign_spans
+from review.passages import overlaps
 
 MESSAGE_CHARACTERS = 4000
 CONTEXT_CHARACTERS = 600
@@ -22,8 +24,12 @@ def as_prompt(**parts: Any) -> str:
 
 
 def show_message(source: Source, cited: Sequence[tuple[int, int]] = ()) -> dict[str, str]:
+    """A review of the `cited` words has no need of a private clause beside them."""
     text = load_barriers().hide(source.key, source.text)
-    before = source.assistant_before[-CONTEXT_CHARACTERS:]
+    if cited and source.private:
+        beside = [part for part in clauses(text) if not overlaps(Span(source, *part), cited)]
+        text = blank_spans(text, [part for part in beside if is_private(text[slice(*part)])])
+    before = hide_forgotten(source.assistant_before)[-CONTEXT_CHARACTERS:]
     return {
         "from": "user" if source.origin == Source.Origin.MESSAGE else f"tool {source.locator}",
         "at": source.local_time.strftime("%Y-%m-%d %A %H:%M"),

@@ -8,11 +8,12 @@ from pydantic_core import from_json
 
 Item = TypeVar("Item", bound=BaseModel)
 REASONING = re.compile(r"\A.*</think>", re.DOTALL)
+ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # PostgreSQL cannot store it
 
 
 def read_items(answer: str, key: str, shape: type[Item]) -> tuple[list[Item], list[str]]:
     """The valid items of the list under `key`, and what was wrong with the rest."""
-    answer = REASONING.sub("", answer)
+    answer = ESCAPED_NUL.sub(r"\1", REASONING.sub("", answer))
     if not answer.strip():
         return [], ["The answer was empty."]
     raw, problems = _read_list(answer[max(0, answer.find("{")) :], key)

@@ -68,14 +68,14 @@ def request_proposals(sources: Sequence[Source], *, conversation: Conversation, 
 def read_proposals(call: ModelCall, answer: str) -> tuple[Callable[[], None], list[str]]:
     """How to apply the answer, and what was wrong with it."""
     items, problems = read_items(answer, "memories", Item)
-    drafts = []
+    drafts: list[tuple[Proposal, Ballots, Memory | None]] = []
     for item in items:
         try:
             proposal, same_as = _draft(item, call)
         except Unusable as problem:
             problems.append(f"Item for {item.message[:20]}: {problem}")
             continue
-        if is_spoken_for(proposal.own_spans[0]):
+        if is_spoken_for(proposal.own_spans[0]) or any(_repeats(proposal, draft[0]) for draft in drafts):
             continue
         objections: Ballots = find_objections(proposal)
         if item.basis == "inferred":
@@ -93,6 +93,11 @@ def read_proposals(call: ModelCall, answer: str) -> tuple[Callable[[], None], li
             call.sources.update(awaits_capture=False)
 
     return apply, problems
+
+
+def _repeats(proposal: Proposal, other: Proposal) -> bool:
+    same_words = proposal.own_spans[0] == other.own_spans[0]
+    return same_words and relate(proposal.candidate.text, [other.candidate.text]).verdict == "same"
 
 
 def _draft(item: Item, call: ModelCall) -> tuple[Proposal, Memory | None]:

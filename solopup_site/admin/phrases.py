@@ -100,6 +100,7 @@ ACTIONS = {
     "mark-private": _("marked private"),
     "mark-public": _("no longer private"),
     "memory-off": _("memory off"),
+    "withhold-next": _("memory off"),
     "memory-on": _("memory on"),
     "merge": _("merged"),
     "move": _("moved"),

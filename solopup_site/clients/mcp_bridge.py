@@ -12,6 +12,7 @@ from uuid import uuid4
 from ledger.errors import Refused
 from solopup_site.clients import notes, prompts
 from solopup_site.clients.service import Service, Unavailable, add_service_options
+from solopup_site.home import expand
 
 CATALOGUE = Path(__file__).parent.parent / "dsh_plugin" / "tools.json"
 
@@ -23,7 +24,7 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     if not find_spec("mcp"):
         sys.exit("solopup mcp needs the `mcp` extra. In the checkout, run: uv tool install --reinstall '.[mcp]'")
-    if not (folder := options.project.expanduser().absolute()).is_dir():
+    if not (folder := expand(options.project)).is_dir():
         parser.error(f"{folder} is not a folder.")
     try:
         bridge = Bridge(Service(options.url, options.token_file), str(folder))

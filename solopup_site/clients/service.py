@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from ledger.errors import Refused
 from solopup_site.clients.network import is_loopback
-from solopup_site.home import ADDRESS_FILE, TOKEN_FILE, find_home
+from solopup_site.home import ADDRESS_FILE, TOKEN_FILE, expand, find_home
 
 REFUSALS = (400, 409, 413, 422)
 NOT_RUNNING = "SoloPup Memory is not running. Start it with `solopup serve`."
@@ -31,7 +31,7 @@ class Service:
         if url and not _is_address(url):
             raise Refused("--url must look like https://memory.example.com, with no password or query.")
         self.url = url
-        self.token_file = token_file.expanduser().absolute() if token_file else find_home() / TOKEN_FILE
+        self.token_file = expand(token_file) if token_file else find_home() / TOKEN_FILE
 
     def describe_place(self, cwd: str) -> dict[str, Any]:
         """A service on another machine cannot look at the folder itself."""

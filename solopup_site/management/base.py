@@ -11,6 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
+from django.db.models import Q
 
 from ledger.changes import latest_change
 from ledger.errors import Refused
@@ -21,6 +22,7 @@ from memory.models import Memory
 from memory.queries import pick_memory
 from solopup_site.cli import COMMANDS
 from solopup_site.devices import locate_here
+from solopup_site.home import expand
 from solopup_site.startup import open_store
 
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -45,7 +47,7 @@ class Command(BaseCommand):
         try:
             with self.use_store() if self.needs_store else nullcontext():
                 return super().execute(*args, **options)
-        except (Refused, OSError, DatabaseError) as error:
+        except (Refused, OSError, DatabaseError, UnicodeError) as error:
             raise CommandError(error) from error
 
     @contextmanager
@@ -73,14 +75,17 @@ def add_memory_argument(parser: ArgumentParser) -> None:
     parser.add_argument("memory", help="a memory's id, or words that only it holds")
 
 
-def find_memory(wanted: str) -> Memory:
-    if not wanted.strip() or not (memory := pick_memory(Memory.objects.all(), clean_text(wanted))):
+def find_memory(wanted: str, *, forgotten: bool = False) -> Memory:
+    """Among those that are forgotten, or among the others, first."""
+    gone = Q(state=Memory.State.FORGOTTEN)
+    groups = [Memory.objects.filter(gone if forgotten else ~gone), Memory.objects.all()] if wanted.strip() else []
+    if not (memory := next(filter(None, (pick_memory(group, clean_text(wanted)) for group in groups)), None)):
         raise Refused("No memory has this id or holds these words. `solopup search --all` gives ids.")
     return memory
 
 
 def locate(path: str | Path) -> Folder:
-    folder = Path(path).expanduser().absolute()
+    folder = expand(path)
     if not folder.is_dir():
         raise Refused(f"{folder} is not a folder.")
     return locate_here(str(folder))

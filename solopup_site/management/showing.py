@@ -1,6 +1,9 @@
 """Memories as lines of terminal text."""
 
+from datetime import datetime
 from typing import Any
+
+from django.utils import timezone
 
 from memory.meaning import spell_terms
 
@@ -20,6 +23,10 @@ def show_hit(hit: dict[str, Any]) -> list[str]:
         "detail": hit.get("detail"),
     }
     return lines + [indent(f"{label}: {value}") for label, value in limits.items() if value]
+
+
+def show_time(moment: datetime | None) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}" if moment else "never"
 
 
 def indent(text: str) -> str:

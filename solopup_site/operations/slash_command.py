@@ -41,7 +41,7 @@ def _saved(seat: Seat) -> list[Revision]:
 
 
 def _list_saved(seat: Seat) -> str:
-    lines = [f"{r.memory.uid}  {r.scope} {r.kind}: {_text(r)}" for r in _saved(seat)[:SHOWN]]
+    lines = [f"{r.memory.uid}  {r.scope} {r.kind}: {r.public_text}" for r in _saved(seat)[:SHOWN]]
     lines.insert(0, "Saved in this conversation:" if lines else "Nothing has been saved in this conversation.")
     if waiting := pending_in(seat.project_id, include_private=True).count():
         lines.append(f"{waiting} waiting for your review: run `solopup open`.")
@@ -55,9 +55,5 @@ def _undo(revisions: list[Revision]) -> str:
         return "Nothing saved in this conversation matches."
     undo_revision(revisions[0], actor="user")
     memory = Memory.objects.get(pk=revisions[0].memory_id)
-    back = "" if memory.state == Memory.State.FORGOTTEN else f"\nBack in force: {_text(memory.value)}"
-    return f"Undone: {_text(revisions[0])}{back}"
-
-
-def _text(revision: Revision) -> str:
-    return "(private)" if revision.memory.private else revision.text
+    back = "" if memory.state == Memory.State.FORGOTTEN else f"\nBack in force: {memory.value.public_text}"
+    return f"Undone: {revisions[0].public_text}{back}"

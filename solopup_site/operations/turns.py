@@ -16,6 +16,7 @@ from review.capture.consolidating import consolidate
 from review.llm.calls import Route
 from solopup_site import tasks
 from solopup_site.operations.capturing import wait_for_endpoint
+from solopup_site.operations.erasing import agree_with_log
 from solopup_site.operations.seat import Seat
 
 
@@ -64,6 +65,8 @@ def _receive(seat: Seat, project: Project, drafts: list[Source], *, reports_end:
     with writing():
         conversation = seat.open_conversation()
         stored = store_messages(drafts, conversation=conversation, project=project, capture=capture) if drafts else []
+        if any(source.withheld for source in stored):  # it may have taken back the message before
+            agree_with_log()
         if capture and stored and schedule.note_messages(conversation, stored[-1], reports_end=reports_end):
             transaction.on_commit(lambda: tasks.consolidate(conversation.pk))
     return conversation, len(stored)

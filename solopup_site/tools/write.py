@@ -8,7 +8,7 @@ from ledger.errors import Refused
 from ledger.models import Conversation, Project
 from ledger.sources import latest_is_withheld
 from memory.meaning import Term
-from memory.models import Mode, Span
+from memory.models import Memory, Mode, Span
 from review.llm.calls import OPEN, describe_call
 from review.local.relating import relate
 from review.models import Candidate, Vote
@@ -67,6 +67,8 @@ def write(context: Context, arguments: schemas.WriteArguments) -> dict[str, Any]
 
 
 def describe_write(candidate: Candidate) -> dict[str, Any]:
+    if candidate.result and candidate.result.memory.state == Memory.State.FORGOTTEN:  # a repeat of an earlier call
+        candidate = Candidate(status=Status.NOT_APPLIED, reason="forgotten")
     status = Status(candidate.status)
     result: dict[str, Any] = {"status": Status.PENDING if status == Status.REVIEWING else status}
     objections = list(candidate.verdicts.exclude(vote=Vote.SUPPORTED)) if candidate.pk else []
@@ -93,7 +95,7 @@ def _describe_neighbours(candidate: Candidate) -> dict[str, Any]:
     if candidate.status != Status.RECORDED:
         return {}
     if old := candidate.replaces:
-        return {"superseded": {"id": old.memory.uid, "text": "(private)" if old.memory.private else old.text}}
+        return {"superseded": {"id": old.memory.uid, "text": old.public_text}}
     near = [r for r in find_neighbours(candidate.text, candidate.project_id) if r.pk != candidate.result_id]
     if (index := relate(candidate.text, [revision.text for revision in near]).index) is None:
         return {}

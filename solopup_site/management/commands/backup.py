@@ -9,6 +9,7 @@ from django.utils import timezone
 from ledger.errors import Refused
 from ledger.installation import Condition, examine
 from ledger.snapshots.manifest import Manifest, read_manifest
+from solopup_site.home import expand
 from solopup_site.locking import hold_startup
 from solopup_site.management import base
 from solopup_site.management.reviewing import add_review_options, read_review
@@ -29,7 +30,7 @@ MOST_LISTED = 20
 
 
 def folder(path: str) -> Path:
-    return Path(path).expanduser().absolute()
+    return expand(path)
 
 
 class Command(base.Command):

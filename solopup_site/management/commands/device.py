@@ -1,11 +1,9 @@
 from argparse import ArgumentParser
-from datetime import datetime
 from typing import Any
-
-from django.utils import timezone
 
 from solopup_site.devices import add_device, revoke_device
 from solopup_site.management import base
+from solopup_site.management.showing import show_time
 from solopup_site.models import Device
 
 
@@ -37,11 +35,11 @@ class Command(base.Command):
             )
             return
         for device in devices:
-            state = f"revoked {_when(device.revoked_at)}" if device.revoked_at else f"last seen {_when(device.seen_at)}"
+            state = (
+                f"revoked {show_time(device.revoked_at)}"
+                if device.revoked_at
+                else f"last seen {show_time(device.seen_at)}"
+            )
             self.print(f"{device.name:<24} {state}")
         if not devices:
             self.print("No devices. `solopup device add NAME` makes a token for one.")
-
-
-def _when(moment: datetime | None) -> str:
-    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}" if moment else "never"

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from ledger.errors import Refused
@@ -9,6 +8,7 @@ from ledger.models import Conversation, Project, Source
 from ledger.projects import find_project
 from memory.models import Memory
 from memory.queries import pick_memory
+from solopup_site.home import expand
 from solopup_site.management import base
 from solopup_site.management.reviewing import add_review_options, read_review
 from solopup_site.operations.erasing import ErasurePlan, Target, erase, preview_erasure
@@ -58,7 +58,7 @@ def find_target(wanted: str, kind: str | None) -> Target:
     found: dict[str, Target | None] = {
         name: model.objects.filter(**{field: clean_text(wanted)}).first() for name, (model, field) in KINDS.items()
     }
-    if not found["project"] and wanted and Path(wanted).expanduser().is_dir():
+    if not found["project"] and wanted and expand(wanted).is_dir():
         found["project"] = find_project(base.locate(wanted))
     fitting = {name: target for name, target in found.items() if target and kind in (None, name)}
     if not fitting:

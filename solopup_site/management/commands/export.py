@@ -8,6 +8,7 @@ from typing import Any
 from ledger.errors import Refused
 from review.importers.archive.exporting import write_archive
 from review.importers.archive.importing import read_version
+from solopup_site.home import expand
 from solopup_site.management import base
 
 
@@ -19,7 +20,7 @@ class Command(base.Command):
         if not options["to"]:
             write_archive(sys.stdout.buffer)
             return
-        path = options["to"].expanduser().resolve()
+        path = expand(options["to"]).resolve()
         if not path.parent.is_dir():
             raise Refused(f"{path.parent} is not a folder.")
         if path.exists() and not (path.is_file() and (not path.stat().st_size or read_version(path))):

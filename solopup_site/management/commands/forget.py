@@ -11,8 +11,8 @@ class Command(base.Command):
         parser.add_argument("--undo", action="store_true", help="bring a forgotten memory back")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        memory = base.find_memory(options["memory"])
-        text = "(private)" if memory.private else memory.value.text
+        memory = base.find_memory(options["memory"], forgotten=options["undo"])
+        text = memory.value.public_text
         if options["undo"]:
             bring_back_memory(memory, actor="owner")
             self.print(f"Brought back: {text}")

@@ -14,6 +14,7 @@ from review.importers.markdown import import_markdown
 from review.importers.report import KNOWN, Report
 from review.importers.solopup import import_solopup
 from solopup_site.devices import locate_here
+from solopup_site.home import expand
 from solopup_site.management import base
 from solopup_site.operations.erasing import apply_barriers
 
@@ -87,7 +88,7 @@ def _run(path: Path, options: dict[str, Any]) -> Report:
 
 
 def _make_absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.expanduser().absolute()))
+    return Path(os.path.normpath(expand(path)))
 
 
 def _list_items(report: Report) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from ledger.masking import clean_text
 from ledger.projects import find_project
+from solopup_site.home import expand
 from solopup_site.management import base
 from solopup_site.management.asking import ask_service
 from solopup_site.management.showing import indent, show_hit
@@ -26,7 +27,7 @@ class Command(base.Command):
         folder = base.locate(options["project"])
         request = {name: options[name] for name in ("view", "scope", "limit")}
         request |= {"query": clean_text(" ".join(options["query"])), "mode": "exact" if options["exact"] else "ranked"}
-        private, cwd = options["include_private"], str(options["project"].expanduser().absolute())
+        private, cwd = options["include_private"], str(expand(options["project"]))
         if not options["all"] and (result := ask_service("memory_search", cwd, includePrivate=private, **request)):
             hits = result["hits"]
         else:

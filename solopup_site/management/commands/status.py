@@ -1,9 +1,7 @@
 from argparse import ArgumentParser
-from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.utils import timezone
 
 from ledger.errors import Refused
 from ledger.models import Project, Source
@@ -12,6 +10,7 @@ from review.queries import pending
 from solopup_site.locking import running_address
 from solopup_site.management import base
 from solopup_site.management.asking import ask_service
+from solopup_site.management.showing import show_time
 from solopup_site.operations.health import describe_health
 
 
@@ -55,8 +54,8 @@ class Command(base.Command):
             "Capture": "{mode}; {queuedMessages:,} queued; {tokensToday:,} of {dailyTokenCap:,} tokens today".format(
                 **capture
             ),
-            "Agent last seen": _when(status["hostLastSeen"]),
-            "Backup verified": _when(status["lastVerifiedBackup"]),
+            "Agent last seen": show_time(status["hostLastSeen"]),
+            "Backup verified": show_time(status["lastVerifiedBackup"]),
             "Check": "passed" if status.get("faults") == [] else None,
         }
         for label, value in rows.items():
@@ -64,7 +63,3 @@ class Command(base.Command):
                 self.print(f"{label:<17}{value}")
         for problem in (*status["problems"], *status.get("faults", ())):
             self.print(f"{'PROBLEM':<17}{problem}")
-
-
-def _when(time: datetime | None) -> str:
-    return timezone.localtime(time).strftime("%Y-%m-%d %H:%M") if time else "never"

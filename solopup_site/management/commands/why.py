@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
+from datetime import datetime
 from typing import Any
 
 from review.explaining import explain_memory
 from solopup_site.management import base
-from solopup_site.management.showing import indent, show_hit
+from solopup_site.management.showing import indent, show_hit, show_time
 
 
 class Command(base.Command):
@@ -36,4 +37,4 @@ class Command(base.Command):
 
 
 def _minute(time: str) -> str:
-    return time[:16].replace("T", " ")
+    return show_time(datetime.fromisoformat(time))
