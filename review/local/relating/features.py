@@ -100,6 +100,8 @@ def _describe_topics(old: Reading, new: Reading, lost: list[Term], added: list[T
         "lost subject": log1p(lost_subject),
         "added subject": log1p(added_subject),
         "other subject": min(lost_subject, added_subject, 1),
+        "same subject": float(bool(old_subject) and not lost_subject and not added_subject),
+        "same frame": float(bool(shared and lost and added) and not any(t.subject for t in (*lost, *added))),
         "lost rest": log1p(lost_rest),
         "added rest": log1p(added_rest),
         "other rest": min(lost_rest, added_rest, 1),
