@@ -52,6 +52,13 @@ _STANCE = compile_phrases(
     going forward""",
     "同意|赞成|反对|允许|喜欢|可以|以后|今后|一律|这[个样]|看法|方案|[我你们不没的了是用要行定就都吧啊]",
 )
+_HEARSAY = compile_phrases(
+    r"""(?:my|our) (?:old|last|previous|former) (?:job|company|team|place|employer)|(?:the other|another) team
+    (?:most|many|some|other) (?:teams|people|companies|projects|developers)|competitors?|apparently|i (?:heard|read)
+    pretend|role-?play|imagine|suppose""",
+    "上一?家公司|前公司|隔壁|别的(?:团队|公司|组)|人家|官方(?:推荐|建议)|[听据]说|网上说|假设|假装|扮演",
+)
+_OURS = compile_phrases("we|our|us|here|this (?:project|repo)", "我们|咱|这个项目")
 _LONGEST_LEAD_IN = 200
 
 
@@ -78,6 +85,12 @@ def is_reminder_or_secret(words: str) -> bool:
 def is_bare_stance(words: str) -> bool:
     """Whether the words take a side without saying on what, as "I don't agree" and "不用了" do."""
     return not any(map(str.isalnum, _STANCE.sub("", flatten(words))))
+
+
+def is_hearsay(words: str) -> bool:
+    """Whether the words tell of other people's ways or of make-believe, and never come back to "we"."""
+    flat = flatten(words)
+    return any(not _OURS.search(flat, match.end()) for match in _HEARSAY.finditer(flat))
 
 
 def skip_lead_in(text: str, start: int) -> int:

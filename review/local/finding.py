@@ -11,7 +11,7 @@ from review.limits import is_hedged, is_task_limited, stated_scope
 from review.local.assent import find_assent
 from review.local.classifier import KINDS, Classifier, Scores, load_classifier
 from review.local.encoder import Floats
-from review.local.explicit import is_bare_stance
+from review.local.explicit import is_bare_stance, is_hearsay
 from review.local.passages import Message, Passage, read_message
 from review.local.spans import Run, choose_runs
 
@@ -37,7 +37,7 @@ class Finding:
     scope: str
     private: bool
     proposal: str = ""  # the assistant's sentence, when the user's words only assent to it
-    suspect: bool = False  # it stands amid a paste or names the task at hand, so only the owner may publish it
+    suspect: bool = False  # amid a paste, for the task at hand or hearsay, so only the owner may publish it
 
 
 def find(text: str, *, assistant_before: str = "", least: float = DOUBTFUL) -> list[Finding]:
@@ -104,12 +104,13 @@ def _judge_run(message: Message, passage: Passage, scores: Scores, run: Run) -> 
     is_aside = len(places) == 1 and bool(_BRACKETED.fullmatch(message.flat, run.start, end))
     start, end = run.start + is_aside, end - is_aside
     words = message.text[start:end]
+    opening = message.text[passage[places[0]].sentence[0] : run.start]
     amid_paste = message.skimmed and "\n" in message.text[:start] and "\n" in message.text[end:].strip()
-    suspect = amid_paste or (run.request != "firm" and is_task_limited(words))
+    suspect = amid_paste or (run.request != "firm" and (is_task_limited(words) or is_hearsay(opening + words)))
     durability = _measure_durability(scores, run)
     kind = _choose_kind(words, scores.kind[places])
     # The lead-in may name the scope: "Remember for this project: ...".
-    stated = stated_scope(words) or stated_scope(message.text[passage[places[0]].sentence[0] : run.start])
+    stated = stated_scope(words) or stated_scope(opening)
     scope = stated or ("global" if scores.is_global[places].mean() > _GLOBAL else "project")
     if kind == "decision" and scope == "global":
         kind, scope = ("preference", scope) if stated else (kind, "project")
