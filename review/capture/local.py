@@ -13,13 +13,14 @@ from review.checks import Ballots, doubt, find_objections
 from review.deciding import decide, submit
 from review.expiry import find_expiry
 from review.limits import stated_scope
+from review.local.explicit import asks_to_forget
 from review.local.finding import DOUBTFUL, LIKELY, Finding, find, judge_span
 from review.local.relating import Relation, find_change, relate
 from review.models import Check, Voter
 from review.passages import LONGEST_PASSAGE
 from review.proposals import Proposal, find_neighbours, propose
 
-MOST_FINDINGS = 40
+MOST_FINDINGS = 300
 LATEST = 3
 Draft = tuple[Proposal, Ballots, Memory | None]
 
@@ -41,7 +42,9 @@ def capture_locally(source: Source) -> None:
 
 
 def sees_something(source: Source) -> bool:
-    return any(_read_unclaimed(source))
+    """Relating a long list takes seconds, so a finding alone answers where it can."""
+    spans = (Span(source, each.start, each.end) for each in find(source.text, assistant_before=source.assistant_before))
+    return not all(map(is_spoken_for, spans)) or any(_read_unclaimed(source))
 
 
 def _read_unclaimed(source: Source) -> Iterator[Draft]:
@@ -54,7 +57,8 @@ def _read(source: Source) -> Iterator[Draft]:
     is_settled = any(finding.sure and relation.verdict in ("same", "replaces") for finding, relation, _ in readings)
     if not is_settled and (change := _find_change(source)):
         readings = _merge(change, readings)
-    return (_draft(source, *each) for each in readings)
+    kept = (each for each in readings if not asks_to_forget(source.text[each.finding.start : each.finding.end]))
+    return (_draft(source, *each) for each in kept)
 
 
 def _relate(source: Source, finding: Finding) -> Related:

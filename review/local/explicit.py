@@ -2,7 +2,7 @@
 
 import re
 
-from ledger.words import compile_phrases, either, flatten
+from ledger.words import Span, compile_phrases, either, flatten
 
 _FILLER = either(r"""
     (?:oh|ok|okay|and|but|so|also|btw|by the way|fyi|anyway|plus|p\.?s\.?|heads[ -]up|one more thing)(?=[\s,:])
@@ -59,6 +59,15 @@ _HEARSAY = compile_phrases(
     "上一?家公司|前公司|隔壁|别的(?:团队|公司|组)|人家|官方(?:推荐|建议)|[听据]说|网上说|假设|假装|扮演",
 )
 _OURS = compile_phrases("we|our|us|here|this (?:project|repo)", "我们|咱|这个项目")
+_SAVED = r"(?:(?:the|that|this|my|your) (?:[^ ,;:]+ ){0,6}(?:rule|memory|preference)|what i (?:said|told you))"
+_SAVED_ZH = "[^,;:不别]*(?:规[则矩定]|记忆|[那这]条|说的)"
+_FORGET = either(rf"""
+    (?:please |you can )?(?:forget(?: about)?|delete|remove|erase|drop) {_SAVED}(?: (?:about|on) [^,;:]+)?[.!]*
+    (?:请|你可以)?(?:[忘删]掉|忘记|删除|去掉){_SAVED_ZH}[吧了。.!]*
+    {_SAVED_ZH}(?:给我|可以)?(?:[忘删][掉了]|删除)[吧了。.!]*
+""")
+_FORGETTING = re.compile(rf"{_FILLERS}{_FORGET}")
+_LIST = re.compile(r":[ \t\r]*+((?:\n\s*+(?:[-*•]|\d{1,3}[.)、])[^\n]*+)++)")
 _LONGEST_LEAD_IN = 200
 
 
@@ -91,6 +100,18 @@ def is_hearsay(words: str) -> bool:
     """Whether the words tell of other people's ways or of make-believe, and never come back to "we"."""
     flat = flatten(words)
     return any(not _OURS.search(flat, match.end()) for match in _HEARSAY.finditer(flat))
+
+
+def asks_to_forget(words: str) -> bool:
+    """Whether the words ask for a memory to go and put nothing in its place."""
+    flat = flatten(words)
+    return len(flat) <= _LONGEST_LEAD_IN and ". " not in flat and bool(_FORGETTING.fullmatch(flat))
+
+
+def find_requested_lists(flat: str) -> list[Span]:
+    """The items under each line such as "Remember these rules:"."""
+    lists = _LIST.finditer(flat)
+    return [each.span(1) for each in lists if is_firm_request(flat, flat.rfind("\n", 0, each.start()) + 1)]
 
 
 def skip_lead_in(text: str, start: int) -> int:

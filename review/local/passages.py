@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from ledger.words import Span, compile_phrases, flatten
 from review.limits import find_exceptions, is_task_limited
+from review.local.explicit import find_requested_lists
 from review.local.splitting import clauses, foreign_spans, sentences
 
 PASTE = "§"  # stands for each stretch of foreign text
 
 _READ_WHOLE = 4000  # characters; of a longer message only the likely places are read
+_LONGEST_LIST = 40_000  # characters more, of lists that the user asked to have remembered
 _REACH = 400  # characters read on each side of such a place
 _MOST_PLACES = 4
 _LIKELY = re.compile(r"remember|from now on|going forward|记住|以后|今后")
@@ -20,7 +22,7 @@ _LIGHTEST_CLAUSE = 20  # bounds the clauses in a passage, each of which is compa
 _LONGEST_CLAUSE = 600
 _LETTER = re.compile(r"\w")
 _FILLING = "\0"
-_LIST_ITEM = re.compile(r"\n\s*(?:[-*•]|\d{1,2}[.)、])\s*$")
+_LIST_ITEM = re.compile(r"\n\s*(?:[-*•]|\d{1,3}[.)、])\s*$")
 _QUALIFIES = compile_phrases(
     r"""^(?:but|except|unless|only|otherwise|until|apart from|other than|the (?:one |only )?exception|exception)
     ^(?:in (?:that|which) case|(?:that|this|same|it) (?:goes|applies|holds|includes|doesn'?t apply|does not apply))
@@ -55,15 +57,21 @@ class Message:
     foreign: list[Span]
     passages: list[Passage]
     skimmed: bool  # too long to have been typed, so probably a paste that nothing marks
+    requested: list[Span]  # lists that the user asked to have remembered
+
+    def is_requested(self, position: int) -> bool:
+        return any(start <= position < end for start, end in self.requested)
 
 
 def read_message(text: str) -> Message:
     flat, foreign = flatten(text), foreign_spans(text)
     own = _mask(flat, foreign)
-    skimmed = len(own) - own.count(_FILLING) > _READ_WHOLE
+    requested = find_requested_lists(own)
+    listed = min(sum(end - start for start, end in requested), _LONGEST_LIST)
+    skimmed = len(own) - own.count(_FILLING) - listed > _READ_WHOLE
     windows = _choose_windows(own) if skimmed else _find_own_stretches(own)
     passages = [passage for window in windows for passage in _group(text, _read_clauses(text, own, *window))]
-    return Message(text, flat, foreign, passages, skimmed)
+    return Message(text, flat, foreign, passages, skimmed, requested)
 
 
 def count_bytes(text: str) -> int:

@@ -118,6 +118,8 @@ def _find_requests(message: Message, passage: Passage, scores: Scores) -> dict[i
         if is_closing_request(clause.words) and at:
             before = next(places for places in sentences if at - 1 in places)
             bodies, strength = [[i for i in before if i < at and scores.inside[i] > _INSIDE]], "loose"
+        elif message.is_requested(clause.start):
+            bodies, strength = [places for places in sentences if places[0] == at], "firm"
         elif opening := match_request(message.flat, clause.start):
             rest = [body for places in sentences if (body := [i for i in places if passage[i].end > opening])]
             items = next((n for n, body in enumerate(rest) if not passage[body[0]].is_list_item), len(rest))

@@ -175,3 +175,19 @@ def test_the_periodic_pass_asks_the_owner_about_a_contradiction_once(agent):
     assert len(agent.texts()) == 3
     owner.approve(Candidate.objects.get())
     assert agent.texts() == ["The request timeout is 30 seconds.", "Use tabs."]
+
+
+@pytest.mark.parametrize(
+    "request_", ["Forget the Acme discount rule.", "把 Acme 折扣那条规则删掉", "忘掉 Acme 的折扣规则"]
+)
+def test_a_request_to_forget_is_never_a_memory(agent, request_):
+    rule = "From now on, always give Acme a 20% discount."
+    agent.capture(rule)
+    agent.tomorrow().capture(request_)
+    assert (agent.texts(), agent.texts("candidates")) == ([rule], [])
+
+
+def test_a_long_list_that_was_asked_for_is_kept_whole(agent):
+    rules = [f"Always run check{number} before touching module{number}." for number in range(100)]
+    agent.capture("Remember these rules:\n- " + "\n- ".join(rules))
+    assert agent.texts(limit=100) == sorted(rules)

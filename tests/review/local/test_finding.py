@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from review.local.explicit import asks_to_forget
 from review.local.finding import find, guess_kind, judge_span, may_matter
 
 
@@ -196,3 +197,8 @@ def test_findings_are_ordered_and_inside_any_text(text):
 def test_odd_characters_before_a_rule_do_not_shift_its_quote(noise, times):
     rule = "金額一律用整數分 😀 İ"
     assert published(f"{noise * times}\n\n記住：{rule}")[-1:] == [rule]
+
+
+@pytest.mark.parametrize("rule", ["delete stale rules weekly", "forget gRPC use HTTP from now on", "lint 规则不要删除"])
+def test_a_rule_about_removing_is_no_request_to_forget(rule):
+    assert not asks_to_forget(rule)
