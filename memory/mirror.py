@@ -71,12 +71,12 @@ def refresh_mirror_quietly(*, everything: bool = False) -> str:
 
 
 @contextmanager
-def follow_changes() -> Iterator[None]:
-    """Keep the mirror current from a thread, whichever process makes the change."""
+def follow_changes(*, after: float) -> Iterator[None]:
+    """Keep the mirror current from a thread, whichever process makes the change. It begins `after` seconds."""
     stopping = threading.Event()
 
     def follow() -> None:
-        reported, everything, pause = "", True, 0.0
+        reported, everything, pause = "", True, after
         while not stopping.wait(pause):
             started = time.monotonic()
             problem = refresh_mirror_quietly(everything=everything)

@@ -27,6 +27,8 @@ from solopup_site.clients.network import is_loopback
 from solopup_site.home import ADDRESS_FILE, write_private
 
 USUAL_PORT = 7437
+# A turn may be waiting for the service to start, and chores would share the interpreter with it.
+HEAD_START_SECONDS = 3
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -57,10 +59,12 @@ def run_worker() -> Iterator[None]:
     consumer = HUEY.create_consumer(workers=2, worker_type="thread", max_delay=1, shutdown_timeout=10)
     consumer.start()
     stop_on_signals()  # the consumer has just taken them over
-    tasks.catch_up()
+    first_sweep = threading.Timer(HEAD_START_SECONDS, tasks.catch_up)
+    first_sweep.start()
     try:
         yield
     finally:
+        first_sweep.cancel()
         consumer.stop(graceful=True)
 
 

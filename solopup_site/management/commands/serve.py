@@ -40,7 +40,7 @@ class Command(base.Command):
             self.greet(serving.address_of(listener))
             indexer.start()
             running.callback(indexer.stop)
-            running.enter_context(mirror.follow_changes())
+            running.enter_context(mirror.follow_changes(after=serving.HEAD_START_SECONDS))
             if not options["no_worker"]:
                 running.enter_context(serving.run_worker())
             serving.serve(listener, idle_exit=options["idle_exit"], announce=first)

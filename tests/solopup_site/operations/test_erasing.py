@@ -22,6 +22,7 @@ from solopup_site.operations import erasing
 from solopup_site.operations.backing_up import back_up
 from solopup_site.operations.health import describe_health
 from tests.agent import MODEL
+from tests.factories import make_memory
 from tests.keeping import erase, restore, snapshot
 from tests.residue import find_residue
 from tests.review.llm.test_calls import answer, item, memories, relay, votes
@@ -258,7 +259,7 @@ def test_forgetting_spares_a_memory_that_holds_its_past_value(agent):
     uid = agent.remember("Always deploy on Tuesdays")
     agent.hear("Always deploy on Thursdays instead")
     agent.write("Always deploy on Thursdays", supersedes=uid)
-    agent.remember("Always deploy on Tuesdays")
+    make_memory("Always deploy on Tuesdays", agent.project)
     forget_memory(Memory.objects.get(uid=uid), actor="owner")
     erasing.apply_barriers()
     assert agent.texts() == ["Always deploy on Tuesdays"]
