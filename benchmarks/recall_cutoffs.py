@@ -20,12 +20,10 @@ from memory.recall.ranker import Ranking
 from memory.recall.relevance import pick_hits, pick_relevant
 
 HELD_OUT = Path(__file__).with_name("recall_held_out.jsonl")
-# One larger store twice: with the queries that cut-offs were chosen on, and with the rest.
-MANY_TRADES = Path(__file__).with_name("recall_cutoffs.jsonl")
 SIZES = 3, 15, 60
 
 
-def measure(stores: list[Store], sizes: tuple[int, ...]) -> dict[tuple[str, int], list[float]]:
+def measure(stores: list[Store]) -> dict[tuple[str, int], list[float]]:
     """Each query gets a store of its own: its relevant memories, and others drawn at random."""
     results, chance = defaultdict[tuple[str, int], list[float]](list), random.Random(0)
     families = [question["family"] for store in stores for question in store["queries"]]
@@ -33,7 +31,7 @@ def measure(stores: list[Store], sizes: tuple[int, ...]) -> dict[tuple[str, int]
         name, pick = ("briefing", pick_relevant) if family in ("task", "none") else ("search", pick_hits)
         index = case.selection.index
         others = sorted(index.documents.keys() - case.relevant)
-        for size in sizes:
+        for size in SIZES:
             kept = [*case.relevant, *chance.sample(others, size - len(case.relevant))]
             ranking = Ranking(Selection(index, np.isin(index.table["key"], kept)), case.query)
             found = set(ranking.selection.keys[list(islice(pick(ranking), 10))])
@@ -42,28 +40,16 @@ def measure(stores: list[Store], sizes: tuple[int, ...]) -> dict[tuple[str, int]
                 results[f"{name} adds others", size].append(len(found - case.relevant))
             else:
                 results[f"{name} stays empty", size].append(not found)
-            if family == "task":
-                lacking = Selection(index, np.isin(index.table["key"], kept[len(case.relevant) :]))
-                results["task without its memory stays empty", size].append(
-                    not list(pick(Ranking(lacking, case.query)))
-                )
     return results
-
-
-def report(title: str, stores: list[Store], sizes: tuple[int, ...]) -> None:
-    results = measure(stores, sizes)
-    print(f"{title:36}", *(f"{size:5}" for size in sizes), "queries")
-    for name in sorted({name for name, _ in results}):
-        print(f"{name:36}", *(f"{mean(results[name, size]):5.2f}" for size in sizes), len(results[name, sizes[0]]))
 
 
 def main() -> None:
     if not embedding.load():
         sys.exit(embedding.describe())
-    report("memories", read_suite(HELD_OUT), SIZES)
-    for store in read_suite(MANY_TRADES):
-        print()
-        report(store["store"], [store], (*SIZES, len(store["docs"])))
+    results = measure(read_suite(HELD_OUT))
+    print(f"{'memories':22}", *(f"{size:5}" for size in SIZES), "queries")
+    for name in sorted({name for name, _ in results}):
+        print(f"{name:22}", *(f"{mean(results[name, size]):5.2f}" for size in SIZES), len(results[name, SIZES[0]]))
 
 
 if __name__ == "__main__":

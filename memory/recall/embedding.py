@@ -43,8 +43,8 @@ class Model:
         options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         self._encoder = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
         # All of the model's vectors lean one way. Without that lean, unrelated texts score about zero.
-        everyday = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8").splitlines()
-        self._center = np.mean([self.encode(text) for text in everyday], axis=0)
+        self._center = np.mean([self.encode(text) for text in _read_samples("everyday.txt")], axis=0)
+        self._idle_talk = self.embed_units(_read_samples("idle.txt"))
 
     def split(self, text: str) -> list[int]:
         """The token ids of the beginning of a text."""
@@ -54,6 +54,11 @@ class Model:
     def knows_words(self, text: str) -> bool:
         """False for hashes, codes and nonsense, in which every word falls apart into three tokens or more."""
         return is_unspaced(text) or any(len(self._tokenizer.encode_ordinary(f" {word}")) < 3 for word in text.split())
+
+    def find_idle_talk(self, vector: Floats) -> Floats:
+        """The mean of the three samples of small talk and trivia that are nearest to it. Those need no memory."""
+        nearest: Floats = self._idle_talk[(self._idle_talk @ vector).argsort()[-3:]].sum(axis=0) / 3
+        return nearest
 
     def encode(self, text: str) -> Floats:
         """The model's own unit vector."""
@@ -70,6 +75,10 @@ class Model:
         vectors = np.array([self.embed(text) for text in texts], np.float32).reshape(-1, self.dimensions)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
+
+
+def _read_samples(name: str) -> list[str]:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
 
 
 _loading = threading.Lock()

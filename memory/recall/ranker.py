@@ -43,7 +43,7 @@ class Query:
     text: str
     vector: Floats | None
     today: date
-    self_contained: float = 0  # the probability that it is small talk or general knowledge
+    idle_talk: Floats | None = None  # the small talk that is most like it
     garbled: bool = False  # the model knows none of its words, so its vector says little
 
 

@@ -17,10 +17,8 @@ _KEYWORDS_ALONE = 0.4
 _ALONE, _ALONE_IF_GARBLED, _FOLLOWING = 0.9, 1.5, 0.45
 # What follows must also have this share of the best passage's evidence, or a small store would be listed whole.
 _SHARE_OF_BEST = 0.5
-# What a hit needs beyond that if the query is self-contained. It is little, as a bare keyword reads like trivia too.
-_HIT_MARGIN = 0.01
-# The same for a briefing: from a sure task, to a message that is surely small talk or general knowledge.
-_TASK_MARGIN, _SELF_CONTAINED_MARGIN = -0.025, 0.25
+# Likeness to small talk beyond this raises the bar. A briefing is the stricter, as nobody asked for it.
+_HIT_IDLENESS, _LINE_IDLENESS = 0.17, 0.12
 # Likeness runs lower between languages. A briefing allows for it; for a search that lets in too much nonsense.
 _FOREIGN_WORTH = 0.015
 # How far below the best score a hit, and a line of a briefing, may be.
@@ -30,8 +28,7 @@ _HIT_RANGE, _LINE_RANGE = 9.0, 4.0
 def pick_hits(ranking: Ranking) -> Iterator[int]:
     """For a search. Once something matches, the doubtful may follow it; if nothing does, there are no hits."""
     evidence = _weigh_evidence(ranking)
-    bar = _set_bar(ranking) + _HIT_MARGIN * ranking.query.self_contained
-    if not ranking.shares_words.any() and not (evidence >= bar).any():
+    if not ranking.shares_words.any() and not _mark_outstanding(ranking, evidence, _HIT_IDLENESS).any():
         return iter(())
     return ranking.order(ranking.shares_words | _mark_plausible(ranking, evidence), within=_HIT_RANGE)
 
@@ -40,13 +37,10 @@ def pick_relevant(ranking: Ranking) -> Iterator[int]:
     """For a briefing. Most messages need no memory, and a shared word counts only where there is no vector to ask."""
     by_keywords = (ranking.likeness == 0) & ranking.shares_words & (ranking.keywords >= _KEYWORDS_ALONE)
     evidence = _weigh_evidence(ranking) + np.float32(_FOREIGN_WORTH) * ranking.signals.get("foreign", 0)
-    # Squared, so that a message in doubt is treated more like a task: a lost rule costs more than a needless line.
-    margin = _TASK_MARGIN + (_SELF_CONTAINED_MARGIN - _TASK_MARGIN) * ranking.query.self_contained**2
-    bar = _set_bar(ranking)
-    if not by_keywords.any() and not (evidence >= bar + margin).any():
+    outstanding = _mark_outstanding(ranking, evidence, _LINE_IDLENESS)
+    if not by_keywords.any() and not outstanding.any():
         return iter(())
     # A message may touch on several things, so what stands out is kept however far it is behind the best.
-    outstanding = evidence >= bar + max(margin, 0)
     close = _mark_plausible(ranking, evidence) & (ranking.scores > ranking.scores.max() - _LINE_RANGE)
     return ranking.order(by_keywords | outstanding | close, within=_HIT_RANGE)
 
@@ -55,13 +49,17 @@ def _mark_plausible(ranking: Ranking, evidence: Floats) -> NDArray[np.bool_]:
     return evidence >= max(_FOLLOWING * _estimate_chance(ranking), _SHARE_OF_BEST * float(evidence.max()))
 
 
-def _set_bar(ranking: Ranking) -> float:
-    """The evidence that chance does not account for. Without the query's vector, none is enough."""
-    if ranking.query.vector is None:
-        return math.inf
+def _mark_outstanding(ranking: Ranking, evidence: Floats, idleness_allowed: float) -> NDArray[np.bool_]:
+    """The passages whose likeness to the query neither chance nor small talk accounts for."""
+    selection, query, chance = ranking.selection, ranking.query, _estimate_chance(ranking)
+    if query.vector is None or query.idle_talk is None:
+        return np.zeros(selection.size, np.bool_)
     # A query that resembles everything has that much less to say about any one passage.
-    allowance = max(0, float(ranking.likeness.sum()) / (ranking.selection.size + 5)) / 2
-    return _estimate_chance(ranking) * (_ALONE_IF_GARBLED if ranking.query.garbled else _ALONE) + allowance
+    allowance = max(0, float(ranking.likeness.sum()) / (selection.size + 5)) / 2
+    floor = chance * (_ALONE_IF_GARBLED if query.garbled else _ALONE) + allowance
+    idleness = query.idle_talk @ query.vector + chance * selection.compare(query.idle_talk)
+    outstanding: NDArray[np.bool_] = evidence >= np.maximum(floor, chance + idleness - idleness_allowed)
+    return outstanding
 
 
 def _weigh_evidence(ranking: Ranking) -> Floats:

@@ -13,7 +13,6 @@ from django.utils import timezone
 from memory.meaning import applicability
 from memory.recall import embedding
 from memory.recall.index import Selection
-from memory.recall.intent import rate_self_contained
 from memory.recall.memories import Reach, list_visible, memories
 from memory.recall.messages import messages
 from memory.recall.ranker import Query, Ranking
@@ -66,8 +65,7 @@ def prepare_query(text: str) -> Query:
     """Call it before taking an index's lock: embedding is most of a search's time."""
     if model := embedding.get_model():
         vector = model.embed(text)
-        self_contained = rate_self_contained(vector, model.identity)
-        return Query(text, vector, timezone.localdate(), self_contained, not model.knows_words(text))
+        return Query(text, vector, timezone.localdate(), model.find_idle_talk(vector), not model.knows_words(text))
     return Query(text, None, timezone.localdate())
 
 
