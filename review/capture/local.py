@@ -14,7 +14,7 @@ from review.deciding import decide, submit
 from review.expiry import find_expiry
 from review.limits import stated_scope
 from review.local.explicit import asks_to_forget
-from review.local.finding import DOUBTFUL, LIKELY, Finding, find, judge_span
+from review.local.finding import DOUBTFUL, PLAUSIBLE, Finding, find, judge_span
 from review.local.relating import Relation, find_change, relate
 from review.models import Check, Voter
 from review.passages import LONGEST_PASSAGE
@@ -52,8 +52,9 @@ def _read_unclaimed(source: Source) -> Iterator[Draft]:
 
 
 def _read(source: Source) -> Iterator[Draft]:
-    findings = find(source.text, assistant_before=source.assistant_before)
-    readings = [_relate(source, finding) for finding in findings[:MOST_FINDINGS]]
+    findings = find(source.text, assistant_before=source.assistant_before, least=PLAUSIBLE)
+    related = (_relate(source, finding) for finding in findings[:MOST_FINDINGS])
+    readings = [each for each in related if each.finding.sure or each.finding.durability >= DOUBTFUL]
     is_settled = any(finding.sure and relation.verdict in ("same", "replaces") for finding, relation, _ in readings)
     if not is_settled and (change := _find_change(source)):
         readings = _merge(change, readings)
@@ -66,8 +67,9 @@ def _relate(source: Source, finding: Finding) -> Related:
     near = _neighbours(statement, source)
     around = source.text[max(0, finding.start - 300) : finding.end + 300]
     relation = relate(statement, [revision.text for revision in near], message=around)
-    # "Refresh tokens last 30 days" is as lasting as the memory on access tokens beside it.
-    follows_suit = relation.parallel and finding.durability >= LIKELY and not finding.suspect
+    # "Refresh tokens last 30 days" is as lasting as the project's memory on access tokens beside it.
+    own = [revision.text for revision in near if revision.project_id]
+    follows_suit = relation.parallel and not finding.suspect and relate(statement, own, message=around).parallel
     return Related(replace(finding, sure=finding.sure or follows_suit), relation, near)
 
 

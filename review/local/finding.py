@@ -15,8 +15,8 @@ from review.local.explicit import is_bare_stance, is_hearsay
 from review.local.passages import Message, Passage, read_message
 from review.local.spans import Run, choose_runs
 
-# Bounds on durability: to publish, to publish beside a like memory, to ask the owner, and to ask a language model.
-SURE, LIKELY, DOUBTFUL, POSSIBLE = 0.80, 0.50, 0.36, 0.10
+# Bounds on durability: to publish, to ask the owner, to publish beside a like memory, and to ask a language model.
+SURE, DOUBTFUL, PLAUSIBLE, POSSIBLE = 0.80, 0.36, 0.20, 0.10
 # Log odds. A memory that is wrongly global or wrongly public does more harm than the reverse.
 _GLOBAL, _PRIVATE = 1.0, -1.0
 _STRONG = 3.0  # log odds at which a clause no longer suffers from a stronger one beside it

@@ -79,6 +79,13 @@ def may_replace(memory: str, rule: str, statement: str, around: str) -> bool:
     )
 
 
+def states_change(old: Reading, around: Reading) -> bool:
+    """A bare "now" also opens reports on the moment, so it counts only where the memory's whole subject is named."""
+    is_on_subject = all(term.name in around.names for term in old.select("topic", "scope"))
+    announces = around.cues & (ANNOUNCES if is_on_subject else ANNOUNCES - {"now"})
+    return bool(announces or find_withdrawn(old, around))
+
+
 def is_too_near(rule: str, statement: str, around: str) -> bool:
     """Whether the two are so near in meaning that keeping both may well double the rule or contradict it."""
     old, new, nearby = read(rule), read(statement), read(around)

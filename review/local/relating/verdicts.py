@@ -12,19 +12,20 @@ from review.local.relating.checks import (
     is_too_near,
     is_verbatim,
     may_replace,
+    states_change,
 )
 from review.local.relating.comparing import are_siblings, find_rival_kinds, find_withdrawn, is_ban, weigh_shared
 from review.local.relating.features import describe_pair
 from review.local.relating.meaning import ALIKE, measure_likeness
 from review.local.relating.network import Network, Odds, load_network
-from review.local.relating.reading import ANNOUNCES, Reading, read
+from review.local.relating.reading import Reading, read
 from review.local.relating.rules import split_rules
 from review.local.splitting import sentences
 
 LONGEST = 600  # characters that are compared; a longer text is merged only if verbatim, and never replaced
 _NEARBY = 200
 _REPLACE, _SAME, _ASK = 0.65, 0.5, 0.35
-_CLOSE_SECOND, _PASSING = 0.15, 0.15
+_CLOSE_SECOND, _UNLIKELY = 0.15, 0.15
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,15 @@ def match(statement: str, around: str, index: int, memory: str, network: Network
     rule, odds = max(candidates.items(), key=lambda item: (item[1].conflict >= _ASK, -item[1].separate))
     if is_whole and odds.same >= _SAME and adds_nothing(rule, statement):
         return Match(Relation("same", index), odds)
-    stated = bool(nearby.cues & ANNOUNCES or find_withdrawn(read(rule), nearby))
+    stated = states_change(read(rule), nearby)
     relation = Relation("unsure", index, choose_mode(rule, statement), stated)
     if is_whole and odds.conflict >= _REPLACE and may_replace(memory, rule, statement, around):
         return Match(replace(relation, verdict="replaces"), odds)
     doubt = odds.same + odds.conflict + (odds.passing / 2 if _clashes(read(rule), new) else 0)
     if doubt >= _ASK or is_too_near(rule, statement, around):
         return Match(relation, odds)
-    return Match(Relation("separate", parallel=odds.passing < _PASSING and is_parallel(rule, statement)), odds)
+    is_plain = max(odds.passing, odds.conflict) < _UNLIKELY
+    return Match(Relation("separate", parallel=is_plain and is_parallel(rule, statement)), odds)
 
 
 def decide(matches: Sequence[Match]) -> Relation:

@@ -191,3 +191,9 @@ def test_a_long_list_that_was_asked_for_is_kept_whole(agent):
     rules = [f"Always run check{number} before touching module{number}." for number in range(100)]
     agent.capture("Remember these rules:\n- " + "\n- ".join(rules))
     assert agent.texts(limit=100) == sorted(rules)
+
+
+def test_a_report_on_the_moment_retires_nothing(agent):
+    agent.remember("测试环境端口是 8080")
+    agent.capture("现在 9090 端口被占用了")
+    assert agent.texts() == ["测试环境端口是 8080"]
