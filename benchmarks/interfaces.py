@@ -1,25 +1,17 @@
-"""Times each route, tool, job and everyday command, and what the plugin adds to a turn in real DSH.
+"""Median times of each route, tool and everyday command, and what the plugin adds to a turn in real DSH."""
 
-    python -m benchmarks.interfaces SUITE.jsonl --size 0 10000 100000
-
-One project holds that many messages, made by repeating the suite's, and a tenth as many memories.
-"""
-
-import argparse
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
-from itertools import count, cycle
-from pathlib import Path
+from itertools import count
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
-from benchmarks.recall_service import COMMAND, Service, run_service
-from benchmarks.recall_suite import Doc, Store, read_suite
+from benchmarks.recall_service import COMMAND, Service
 from tests.dsh.host import Host
 from tests.dsh.model import Model
 
@@ -75,7 +67,6 @@ def time_routes(visit: Visit) -> Figures:
     paste = "".join(PASTE.format(line % 60, line) for line in range(1400))
     return {
         "First turn of a conversation": median(lambda: Visit(service, cwd, texts).say()),
-        "Later turn": median(visit.say),
         "End of a turn": median(lambda: visit.post("/turns/end"), after=visit.say),
         "Capturing a rule (`/flush`)": median(lambda: visit.post("/flush"), after=visit.state_rule),
         "`GET /health`": median(lambda: service.call("/health")),
@@ -135,36 +126,6 @@ def time_plugin(visit: Visit) -> Figures:
     return {"The plugin's share of a DSH turn": added}
 
 
-def measure(stores: list[Store], size: int) -> Figures:
-    pool = cycle(doc for store in stores for doc in store["docs"])
-    docs = [
-        Doc(id=str(number), session=str(number // 50), at=doc["at"], text=f"{doc['text']} ({number})")
-        for number, doc in zip(range(size), pool, strict=False)
-    ]
-    with run_service() as service:
-        cwd = service.add_project()
-        if docs:
-            service.add_messages(cwd, docs)
-            service.add_memories(cwd, docs[: size // 10])
-        service.stop()
-        service.environment["SOLOPUP_CAPTURE"] = "auto"
-        service.start()
-        service.settle()
-        visit = Visit(service, cwd, cycle(question["query"] for store in stores for question in store["queries"]))
-        return time_plugin(visit) | time_commands(visit) | time_routes(visit)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", type=Path)
-    parser.add_argument("--size", type=int, nargs="+", default=[0, 10_000])
-    options = parser.parse_args()
-    columns = [measure(read_suite(options.suite), size) for size in options.size]
-    print("| Median ms |" + "".join(f" {size:,} |" for size in options.size))
-    print("|---|" + "--:|" * len(columns))
-    for name in columns[0]:
-        print(f"| {name} |" + "".join(f" {column[name]:,.0f} |" for column in columns))
-
-
-if __name__ == "__main__":
-    main()
+def time_interfaces(service: Service, cwd: str, texts: Iterator[str]) -> Figures:
+    visit = Visit(service, cwd, texts)
+    return time_plugin(visit) | time_commands(visit) | time_routes(visit)

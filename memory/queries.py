@@ -1,5 +1,7 @@
 """What a project may see. Every route reads through these."""
 
+from collections.abc import Sequence
+
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
@@ -44,9 +46,10 @@ def with_evidence(revisions: QuerySet[Revision]) -> QuerySet[Revision]:
     return revisions.select_related("memory").prefetch_related(Prefetch("citations", citations))
 
 
-def load_revisions(ids: list[int]) -> list[Revision]:
+def load_revisions(ids: list[int], *, only: Sequence[str] = ()) -> list[Revision]:
     """In the order given, each with its memory."""
-    found = Revision.objects.select_related("memory").in_bulk(ids)
+    revisions = Revision.objects.select_related("memory")
+    found = (revisions.only(*only) if only else revisions).in_bulk(ids) if ids else {}
     return [found[pk] for pk in ids if pk in found]
 
 

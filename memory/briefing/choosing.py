@@ -37,6 +37,8 @@ def relevant(*, project_id: int | None, message: str, limit: int) -> list[int]:
 
 def keep_current(project_id: int | None, revisions: list[int]) -> set[int]:
     """Those that are still current and public in the project. Every turn asks, so the index answers."""
+    if not revisions:
+        return set()
     with memories.current():
         keys = memories.select_visible(Reach(project_id)).keys
     return set(keys[np.isin(keys, revisions)].tolist())

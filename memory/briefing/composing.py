@@ -60,7 +60,8 @@ def compose(project_id: int | None, message: str, seen: Seen | None = None) -> C
     composed = Composed(opening=opening, is_first=opening and not seen.began_empty, blank=seen.blank)
     budget = settings.SOLOPUP_OPENING_BYTES if composed.is_first else settings.SOLOPUP_TURN_BYTES
     bearing = relevant(project_id=project_id, message=message, limit=MOST_RELEVANT) if message.strip() else []
-    wanted = load_revisions([pk for pk in (*seen.changed, *bearing, *seen.lost) if pk not in seen.revisions])
+    unseen = [pk for pk in (*seen.changed, *bearing, *seen.lost) if pk not in seen.revisions]
+    wanted = load_revisions(unseen, only=wording.FIELDS)
     changed, wanted = wanted[: len(seen.changed)], wanted[len(seen.changed) :]
     total = 0
     if opening:

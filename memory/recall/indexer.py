@@ -54,6 +54,10 @@ def stop() -> None:
         _worker.join(timeout=5)
 
 
+def is_loading() -> bool:
+    return _loading.is_set()
+
+
 def catch_up(*, seconds: float = math.inf) -> None:
     """Do now what the service would do in the background, with whatever model is loaded, for about so long at most."""
     deadline = time.monotonic() + seconds

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import connections
 
 from memory import mirror
 from memory.recall import indexer
@@ -44,6 +45,9 @@ class Command(base.Command):
             if not options["no_worker"]:
                 running.enter_context(serving.run_worker())
             serving.serve(listener, idle_exit=options["idle_exit"], announce=first)
+        if indexer.is_loading():  # ONNX Runtime aborts the process if Python winds down around it
+            connections.close_all()
+            os._exit(0)
 
     def greet(self, address: str) -> None:
         solopup = "uv run solopup" if "UV_RUN_RECURSION_DEPTH" in os.environ else "solopup"
