@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from django.conf import settings
@@ -39,12 +40,14 @@ _last_reply = 0.0
 
 def start() -> None:
     global _stopping, _worker
-    _stopping = threading.Event()
+    _stopping, memories_read = threading.Event(), threading.Event()
     if settings.SOLOPUP_EMBEDDING != "off":
         _loading.set()
         # Nothing waits for this thread: a download that is cut off goes on at the next start.
-        threading.Thread(target=_load_model, args=[_stopping], name="embedding-model", daemon=True).start()
-    _worker = threading.Thread(target=_keep_up, args=[_stopping], name="indexer", daemon=True)
+        threading.Thread(
+            target=_load_model, args=[_stopping, memories_read], name="embedding-model", daemon=True
+        ).start()
+    _worker = threading.Thread(target=_keep_up, args=[_stopping, memories_read], name="indexer", daemon=True)
     _worker.start()
 
 
@@ -82,7 +85,8 @@ def reset() -> None:
         corpus.reset()
 
 
-def _load_model(stopping: threading.Event) -> None:
+def _load_model(stopping: threading.Event, memories_read: threading.Event) -> None:
+    memories_read.wait()  # a first briefing can do without the model, but not without them
     delay = _FIRST_RETRY_SECONDS
     while not embedding.load():
         _loading.clear()
@@ -95,8 +99,12 @@ def _load_model(stopping: threading.Event) -> None:
     log.info("The embedding model is ready.")
 
 
-def _keep_up(stopping: threading.Event) -> None:
-    stopping.wait(_HEAD_START_SECONDS)  # for the first turn, which reads just what it needs
+def _keep_up(stopping: threading.Event, memories_read: threading.Event) -> None:
+    with suppress(Exception):  # the loop below reports it
+        while not stopping.is_set() and memories.advance():
+            pass
+    memories_read.set()
+    stopping.wait(_HEAD_START_SECONDS)  # for the first turn, and the model
     quiet_since = time.monotonic()
     while not stopping.is_set():
         _give_way(stopping)

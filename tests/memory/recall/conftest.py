@@ -6,6 +6,7 @@ from safetensors.numpy import save_file
 
 from memory.recall import embedding, indexer
 from tests.factories import ProjectFactory
+from tests.real_model import load_real_model
 
 
 @pytest.fixture
@@ -15,10 +16,7 @@ def project(store):
 
 @pytest.fixture
 def model(settings):
-    """The real model, downloaded to the usual cache on the first run."""
-    settings.SOLOPUP_EMBEDDING = "auto"
-    assert embedding.load(), embedding.describe()
-    return embedding.get_model()
+    return load_real_model(settings)
 
 
 @pytest.fixture

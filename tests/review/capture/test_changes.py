@@ -4,12 +4,15 @@ import pytest
 
 from memory.models import Revision
 from memory.recall import embedding
+from tests.real_model import load_real_model
 
 
 @pytest.fixture(autouse=True, params=["auto", "off"])
 def _embedding(request, settings):
-    settings.SOLOPUP_EMBEDDING = request.param
-    assert embedding.load() == (request.param == "auto"), embedding.describe()
+    if request.param == "auto":
+        load_real_model(settings)
+    else:
+        assert not embedding.load()
 
 
 def say(agent, *messages):
