@@ -50,7 +50,9 @@ def open_file(path: Path, *, read_only: bool = False) -> Iterator[Database]:
     """A SQLite file as one more database of this thread's, so that queries and migrations work on it."""
     name = path.absolute().as_uri() + "?mode=ro&immutable=1" * read_only
     # A file that is written here is a draft until it is whole, so it needs no journal on disk.
-    pragmas = "PRAGMA journal_mode=MEMORY;PRAGMA synchronous=OFF;" * (not read_only) + "PRAGMA cache_size=-30000"
+    # Messages with their context would leave pages of the usual size half empty.
+    writable = "PRAGMA page_size=16384;PRAGMA journal_mode=MEMORY;PRAGMA synchronous=OFF;"
+    pragmas = writable * (not read_only) + "PRAGMA cache_size=-30000"
     options = {"init_command": pragmas, "timeout": WAIT_SECONDS}
     described = {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
     database = ConnectionHandler({DEFAULT_DB_ALIAS: described})[DEFAULT_DB_ALIAS]
