@@ -29,8 +29,8 @@ def test_search_why_forget_and_status_work_with_and_without_the_service(tmp_path
 
 
 def test_serve_locks_its_folder_and_stops_cleanly(tmp_path):
-    with Service(tmp_path / "home") as service:
-        second = service.run("serve", check=False)
+    with Service(tmp_path / "home", SOLOPUP_DATABASE_URL="") as service:  # on PostgreSQL, nodes may share a folder
+        second = service.run("serve", "--port", "0", check=False)
         assert second.returncode == 1 and service.url in second.stderr
     assert service.process.returncode == 0
     assert not (service.home / "service.json").exists()

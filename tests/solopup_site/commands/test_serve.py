@@ -31,11 +31,3 @@ def test_a_sign_in_link_is_shown_at_a_terminal_until_the_owner_has_been_in(tmp_p
         assert "/admin/enter/" not in greet_at_a_terminal(service)
     finally:
         service.stop()
-
-
-def test_a_second_service_is_refused_and_the_first_stops_cleanly(tmp_path):
-    with Service(tmp_path / "data", SOLOPUP_DATABASE_URL="") as service:
-        second = service.run("serve", "--port", "0", check=False)
-        assert second.returncode and f"already running at {service.url}" in second.stderr
-    assert service.process.returncode == 0
-    assert not (service.home / "service.json").exists()
