@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 from opencc import OpenCC
@@ -88,3 +89,7 @@ def _split(flat: str, breaks: re.Pattern[str], start: int, end: int) -> list[Spa
             spans.append((stop - len(piece.lstrip()), start + len(piece.rstrip())))
         start = resume
     return spans
+
+
+def overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)

@@ -1,8 +1,10 @@
 """Stores candidates, counts their votes and publishes those that pass."""
 
+from collections.abc import Sequence
+
 from django.conf import settings
 
-from ledger.barriers import load_barriers
+from ledger.barriers import Barriers, load_barriers
 from ledger.changes import record, writing
 from memory.curating import fold_memory
 from memory.meaning import IN_WORDS
@@ -87,7 +89,8 @@ def publish(candidate: Candidate, *, by: str) -> None:
         overrides = old.memory if old and old.memory.project_id is None and candidate.scope == Scope.PROJECT else None
         if not revision.project:  # what is shown in every project holds no more than it must
             revision.proposal = revision.proposal[slice(*trim(revision.proposal, set(tokenize(revision.text))))]
-        entry = Entry(revision, _choose_citations(candidate, revision), private=candidate.private, overrides=overrides)
+        spans = _choose_citations(proposal, revision)
+        entry = Entry(revision, spans, private=candidate.private, overrides=overrides)
         if old and not overrides:
             overridden = old.memory.overrides
             revise_memory(old.memory, entry, actor=by)
@@ -131,14 +134,14 @@ def _hold(candidate: Candidate, reason: str, *, by: str) -> None:
 
 def _confirm(candidate: Candidate, memory: Memory, *, by: str, cite: bool = True) -> None:
     if cite:
-        confirm_memory(memory, _choose_citations(candidate, memory.value), actor=by)
+        confirm_memory(memory, _choose_citations(Proposal(candidate, candidate.load_spans()), memory.value), actor=by)
     close(candidate, Status.DUPLICATE, by=by, result=memory.value)
 
 
-def _choose_citations(candidate: Candidate, revision: Revision) -> list[Span]:
+def _choose_citations(proposal: Proposal, revision: Revision) -> Sequence[Span]:
     """Review reads whole clauses, but other projects are shown a global memory's citations."""
-    spans = candidate.load_spans()
-    return spans if revision.project_id else [narrow(span, candidate.text) for span in spans]
+    spans = proposal.spans
+    return spans if revision.project_id else [narrow(span, proposal.candidate.text) for span in spans]
 
 
 def _close_earlier_tries(proposal: Proposal, *, by: str) -> None:
@@ -169,9 +172,9 @@ def _find_twin(candidate: Candidate) -> Memory | None:
 
 
 def _is_barred(proposal: Proposal) -> bool:
-    candidate = proposal.candidate
-    return _repeats_forgotten(candidate) or is_barred(
-        load_barriers(),
+    candidate, barriers = proposal.candidate, load_barriers()
+    return _repeats_forgotten(candidate, barriers) or is_barred(
+        barriers,
         wording=candidate.wording,
         project=candidate.store,
         spans=proposal.spans,
@@ -179,9 +182,9 @@ def _is_barred(proposal: Proposal) -> bool:
     )
 
 
-def _repeats_forgotten(candidate: Candidate) -> bool:
+def _repeats_forgotten(candidate: Candidate, barriers: Barriers) -> bool:
     """Whether it says in other words what was forgotten after it was said."""
-    since = [barrier.target for barrier in load_barriers().in_force if barrier.at >= candidate.said_at]
+    since = [barrier.target for barrier in barriers.in_force if barrier.at >= candidate.said_at]
     forgotten = Memory.objects.filter(in_reach(candidate.project_id), state=Memory.State.FORGOTTEN)
     texts = list(forgotten.filter(uid__in=since[-LATEST_FORGOTTEN:]).values_list("current__text", flat=True))
     verdicts = {text: relate(candidate.text, [text]).verdict for text in texts}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ledger.models import Source
 from ledger.privacy import is_private
-from ledger.words import flatten
+from ledger.words import flatten, overlaps
 from memory.models import Span
 from memory.recall.tokens import tokenize
 from review.limits import find_conditions, find_exceptions
@@ -22,7 +22,9 @@ def find_quote(quote: str, messages: Sequence[Source]) -> Span | None:
         found = [Span(source, *match.span()) for match in re.finditer(re.escape(quote), source.text)][-20:]
         if found:
             pasted = foreign_spans(source.text)
-            return with_limits(next((span for span in reversed(found) if not overlaps(span, pasted)), found[-1]))
+            return with_limits(
+                next((span for span in reversed(found) if not overlaps((span.start, span.end), pasted)), found[-1])
+            )
     return None
 
 
@@ -53,7 +55,7 @@ def with_limits(span: Span) -> Span:
     text = span.source.text
     near = max(0, span.start - LONGEST_PASSAGE)
     parts = [(near + start, near + end) for start, end in clauses(text[near : span.end + LONGEST_PASSAGE])]
-    inside = [index for index, part in enumerate(parts) if overlaps(span, [part])]
+    inside = [index for index, part in enumerate(parts) if overlaps((span.start, span.end), [part])]
     if not inside:
         return span
     first, last = inside[0], inside[-1]
@@ -68,7 +70,11 @@ def with_limits(span: Span) -> Span:
 def sentence_around(span: Span) -> str:
     near = max(0, span.start - LONGEST_PASSAGE)
     text = span.source.text[near : span.end + LONGEST_PASSAGE]
-    return " ".join(text[start:end] for start, end in sentences(text) if overlaps(span, [(near + start, near + end)]))
+    return " ".join(
+        text[start:end]
+        for start, end in sentences(text)
+        if overlaps((span.start, span.end), [(near + start, near + end)])
+    )
 
 
 def narrow(span: Span, statement: str) -> Span:
@@ -86,10 +92,6 @@ def trim(text: str, terms: set[str]) -> tuple[int, int]:
     """From the first to the last clause that has any of the terms."""
     parts = [part for part in clauses(text) if terms & set(tokenize(text[slice(*part)]))]
     return (parts[0][0], parts[-1][1]) if parts else (0, len(text))
-
-
-def overlaps(span: Span, ranges: Sequence[tuple[int, int]]) -> bool:
-    return any(span.start < end and start < span.end for start, end in ranges)
 
 
 def _ends(text: str, clause: tuple[int, int]) -> bool:

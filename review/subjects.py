@@ -2,7 +2,7 @@
 
 import re
 
-from ledger.words import HAN, Span
+from ledger.words import HAN, Span, overlaps
 from memory.meaning import IN_WORDS, Term
 from memory.models import Statement
 from review.local.relating.comparing import get_family
@@ -63,7 +63,7 @@ def _locate(names: set[str], text: str) -> list[Span]:
     found: list[Span] = []
     for size in range(1, _LONGEST_VALUE + 1):
         for (start, _), (_, end) in zip(pieces, pieces[size - 1 :], strict=False):
-            if _outside([(start, end)], found) and read(text[start:end]).names & names:
+            if not overlaps((start, end), found) and read(text[start:end]).names & names:
                 found.append((start, end))
     return sorted(found)
 
@@ -73,4 +73,4 @@ def _locate_limits(terms: list[Term], text: str) -> list[Span]:
 
 
 def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
-    return [(start, end) for start, end in spans if not any(start < last and first < end for first, last in others)]
+    return [span for span in spans if not overlaps(span, others)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ledger.changes import writing
 from ledger.models import Source
+from ledger.words import overlaps
 from memory.models import Kind, Memory, Origin, Revision, Scope, Span
 from memory.queries import in_force, load_revisions
 from review.capture.cited import is_spoken_for
@@ -89,7 +90,7 @@ def _find_change(source: Source) -> Related | None:
 def _merge(change: Related, readings: list[Related]) -> list[Related]:
     """The change takes the place of the findings that it overlaps, and keeps all the words of the sure ones."""
     start, end = change.finding.start, change.finding.end
-    apart = [each for each in readings if each.finding.end <= start or end <= each.finding.start]
+    apart = [each for each in readings if not overlaps((each.finding.start, each.finding.end), [(start, end)])]
     parts = [change.finding, *(each.finding for each in readings if each.finding.sure and each not in apart)]
     first, last = min(part.start for part in parts), max(part.end for part in parts)
     if change.relation.verdict == "same" and (first, last) != (start, end):

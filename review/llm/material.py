@@ -8,11 +8,11 @@ from typing import Any
 from ledger.barriers import blank_spans, load_barriers
 from ledger.models import Source
 from ledger.privacy import is_private
+from ledger.words import overlaps
 from memory.forgetting import hide_forgotten
-from memory.models import Revision, Span, Statement
+from memory.models import Revision, Statement
 from review.local.finding import find
 from review.local.splitting import clauses, foreign_spans
-from review.passages import overlaps
 
 MESSAGE_CHARACTERS = 4000
 CONTEXT_CHARACTERS = 600
@@ -27,7 +27,7 @@ def show_message(source: Source, cited: Sequence[tuple[int, int]] = ()) -> dict[
     """A review of the `cited` words has no need of a private clause beside them."""
     text = load_barriers().hide(source.key, source.text)
     if cited and source.private:
-        beside = [part for part in clauses(text) if not overlaps(Span(source, *part), cited)]
+        beside = [part for part in clauses(text) if not overlaps(part, cited)]
         text = blank_spans(text, [part for part in beside if is_private(text[slice(*part)])])
     before = hide_forgotten(source.assistant_before)[-CONTEXT_CHARACTERS:]
     return {
